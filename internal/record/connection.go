@@ -1,0 +1,71 @@
+package record
+
+import (
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+// Labels of the events that open and keep a connection.
+const (
+	Discover    Label = "discover"
+	Initialize  Label = "initialize"
+	Initialized Label = "initialized"
+	// OpenStream is the GET that opens the HTTP+SSE transport.
+	OpenStream Label = "open-stream"
+	// Answer is our reply to a request from the server.
+	Answer Label = "answer"
+	// Throttled is a request that got 429 and was sent again.
+	Throttled Label = "throttled"
+	// EndSession is the DELETE that ends a session that we opened.
+	EndSession Label = "end-session"
+)
+
+// The transports.
+const (
+	Streamable = "streamable-http"
+	SSE        = "http+sse"
+	Stdio      = "stdio"
+)
+
+// PhaseFact closes each phase.
+const PhaseFact Fact[PhaseEnd] = "phase"
+
+// PhaseEnd says how a phase went.
+type PhaseEnd struct {
+	Phase    settings.Phase `json:"phase"`
+	Started  time.Time      `json:"started,omitzero"`
+	Duration time.Duration  `json:"duration_ns,omitempty"`
+	// Skipped is why the phase did not run.
+	Skipped string `json:"skipped,omitempty"`
+	// Blocked is why the run could not go on from here. The run is then incomplete.
+	Blocked string `json:"blocked,omitempty"`
+}
+
+// SessionFact names a connection that the later phases use. A server that speaks both generations has two.
+const SessionFact Fact[Session] = "session"
+
+// Session is an open connection in one revision.
+type Session struct {
+	Connection int    `json:"connection"`
+	Revision   string `json:"revision"`
+	Transport  string `json:"transport"`
+	// Opening is the Seq of the initialize or server/discover exchange.
+	Opening int `json:"opening"`
+	// HasID reports whether the server issued an Mcp-Session-Id.
+	HasID bool `json:"has_id,omitempty"`
+}
+
+// ContactFact sums up an attempt to connect under one identity.
+const ContactFact Fact[Contact] = "contact"
+
+// Contact is how an attempt to connect ended.
+type Contact struct {
+	Identity Identity `json:"identity"`
+	// Opened reports whether any connection came of it.
+	Opened bool `json:"opened"`
+	// Denied reports whether the server asked for credentials, or refused those sent.
+	Denied bool `json:"denied,omitempty"`
+	// Decisive is the Seq of the exchange that shows the outcome best.
+	Decisive int `json:"decisive"`
+}

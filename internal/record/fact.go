@@ -1,0 +1,47 @@
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// Facts holds typed observations by name. Use a Fact to read or write one.
+type Facts map[string]json.RawMessage
+
+// Fact names one kind of observation and gives its type. The name and the type's JSON are a stored format.
+type Fact[T any] string
+
+// Set stores the observation.
+func (f Fact[T]) Set(facts *Facts, value T) {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("fact %s cannot be encoded: %v", string(f), err))
+	}
+	if *facts == nil {
+		*facts = Facts{}
+	}
+	(*facts)[string(f)] = raw
+}
+
+// Get returns the observation, if there is one.
+func (f Fact[T]) Get(facts Facts) (value T, ok bool) {
+	raw, ok := facts[string(f)]
+	return value, ok && json.Unmarshal(raw, &value) == nil
+}
+
+// Noted is an observation with the event that carries it.
+type Noted[T any] struct {
+	Event *Event
+	Value T
+}
+
+// All returns every observation of this kind that the record's events carry, in order.
+func (f Fact[T]) All(r *Record) []Noted[T] {
+	var all []Noted[T]
+	for _, event := range r.Events {
+		if value, ok := f.Get(event.Facts); ok {
+			all = append(all, Noted[T]{event, value})
+		}
+	}
+	return all
+}

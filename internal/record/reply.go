@@ -1,0 +1,120 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Parsed returns the body's raw JSON for reading; it does not exist when the body is text.
+func (b Body) Parsed() gjson.Result { return gjson.ParseBytes(b.JSON) }
+
+// IsResponse reports whether message is a JSON-RPC response, however faulty its other members.
+func IsResponse(message gjson.Result) bool {
+	return message.IsObject() && !message.Get("method").Exists() &&
+		(message.Get("result").Exists() || message.Get("error.code").Exists() ||
+			message.Get("error").Exists() && message.Get("jsonrpc").Exists())
+}
+
+// Reply returns the JSON-RPC response of an exchange, whatever its id. It does not exist if none came.
+func (e *Event) Reply() gjson.Result {
+	for _, body := range slices.Backward(e.Received) {
+		if message := body.Parsed(); IsResponse(message) {
+			return message
+		}
+	}
+	return gjson.Result{}
+}
+
+// Result returns the reply's result. Where content is withheld, only its outline is left.
+func (e *Event) Result() gjson.Result { return e.Reply().Get("result") }
+
+// ErrorCode returns the code of a JSON-RPC error reply.
+func (e *Event) ErrorCode() (code int64, ok bool) {
+	rpcError := e.Reply().Get("error")
+	return rpcError.Get("code").Int(), rpcError.Type != gjson.Null
+}
+
+// HasCode reports whether the reply is a JSON-RPC error with one of the codes.
+func (e *Event) HasCode(codes ...int64) bool {
+	code, ok := e.ErrorCode()
+	return ok && slices.Contains(codes, code)
+}
+
+// IsToolError reports whether the reply is a result with isError set.
+func (e *Event) IsToolError() bool { return e.Result().Get("isError").Type == gjson.True }
+
+// HasResult reports whether the server answered with a result, be it a tool's error.
+func (e *Event) HasResult() bool {
+	reply := e.Reply()
+	return e.Status < 300 && reply.Get("result").Exists() && reply.Get("error").Type == gjson.Null
+}
+
+// Succeeded reports whether the server did what was asked.
+func (e *Event) Succeeded() bool { return e.HasResult() && !e.IsToolError() }
+
+// Refused reports whether the server said no, in any way: an HTTP error, a JSON-RPC error or isError.
+func (e *Event) Refused() bool {
+	_, isError := e.ErrorCode()
+	return e.Status >= 400 || isError || e.IsToolError()
+}
+
+// Failed reports whether the exchange broke off in one of these ways.
+func (e *Event) Failed(kinds ...FailureKind) bool {
+	return e.Failure != nil && slices.Contains(kinds, e.Failure.Kind)
+}
+
+// MediaType returns the response's content type without its parameters, in lower case.
+func (e *Event) MediaType() string {
+	mediaType, _, _ := strings.Cut(e.ResponseHeaders.Get("Content-Type"), ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+// Outcome says in a few words what came back, to follow "got" in a finding.
+func (e *Event) Outcome() string {
+	answer := e.answer()
+	switch {
+	case e.Status == 0 && answer == "":
+		return "no answer"
+	case e.Status == 0, e.Status < 300 && e.Reply().Exists():
+		return answer
+	case answer == "":
+		return fmt.Sprintf("HTTP %d", e.Status)
+	}
+	return fmt.Sprintf("HTTP %d with %s", e.Status, answer)
+}
+
+func (e *Event) answer() string {
+	code, isError := e.ErrorCode()
+	switch {
+	case isError:
+		if message := e.Reply().Get("error.message").String(); message != "" {
+			return fmt.Sprintf("error %d (%s)", code, Excerpt(message, 120))
+		}
+		return fmt.Sprintf("error %d", code)
+	case e.IsToolError():
+		return "an isError result"
+	case e.Reply().Exists():
+		return "a result"
+	case e.Failure != nil:
+		return "no answer (" + e.Failure.Message + ")"
+	case len(e.Received) == 0 || e.Status >= 300:
+		return ""
+	case e.MediaType() == "text/html":
+		return "an HTML page"
+	}
+	return "no JSON-RPC reply"
+}
+
+// Excerpt cuts text to at most limit characters, and marks the cut.
+func Excerpt(text string, limit int) string {
+	count := 0
+	for i := range text {
+		if count++; count > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

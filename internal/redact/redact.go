@@ -1,0 +1,205 @@
+// Package redact masks known secrets in text and JSON, also where they appear encoded or cut short.
+package redact
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"html"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Mask stands in for a secret.
+const Mask = "[REDACTED]"
+
+const (
+	// pieceLen is the shortest part of a long secret that is masked alone. Matching pieces catches a token that a
+	// server echoes cut short, and base64 at any alignment.
+	pieceLen = 16
+	// wordLen is the length below which a secret is masked only as a whole word, since it may be part of any name.
+	wordLen = 8
+)
+
+var credentialName = regexp.MustCompile(`(?i)auth|token|secret|passw|pwd|cookie|credential|session|signature|key$|key[-_]|^(sig|sid|code|pat)$`)
+
+// IsCredentialName reports whether a header, variable, flag or query key is named like one that carries a secret.
+func IsCredentialName(name string) bool { return credentialName.MatchString(name) }
+
+// Set holds secrets. Its zero value is empty, and it is safe for concurrent use.
+type Set struct {
+	mu     sync.RWMutex
+	short  []string
+	pieces map[string]bool
+	// starts has a bit for the first two bytes of each piece, which spares most map look-ups.
+	starts [1 << 10]uint64
+}
+
+// Add registers secrets, with their usual encodings.
+func (s *Set) Add(secrets ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range secrets {
+		for form := range encodings(strings.TrimSpace(secret)) {
+			s.addForm(form)
+		}
+	}
+}
+
+func (s *Set) addForm(form string) {
+	if len(form) < pieceLen {
+		s.short = append(s.short, form)
+		return
+	}
+	if s.pieces == nil {
+		s.pieces = map[string]bool{}
+	}
+	for i := 0; i+pieceLen <= len(form); i++ {
+		s.pieces[form[i:i+pieceLen]] = true
+		start := uint(form[i])<<8 | uint(form[i+1])
+		s.starts[start/64] |= 1 << (start % 64)
+	}
+}
+
+func encodings(secret string) map[string]bool {
+	if secret == "" {
+		return nil
+	}
+	hexed := hex.EncodeToString([]byte(secret))
+	quoted := quote(secret)
+	forms := map[string]bool{
+		secret: true, url.QueryEscape(secret): true, url.PathEscape(secret): true, html.EscapeString(secret): true,
+		string(quoted[1 : len(quoted)-1]): true,
+	}
+	if len(secret) < wordLen {
+		return forms
+	}
+	forms[hexed], forms[strings.ToUpper(hexed)] = true, true
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+		forms[encoding.EncodeToString([]byte(secret))] = true
+		// Inside longer data, only whole groups of three bytes always encode the same way.
+		for offset := range 3 {
+			rest := secret[offset:]
+			forms[encoding.EncodeToString([]byte(rest[:len(rest)/3*3]))] = true
+		}
+	}
+	return forms
+}
+
+// String returns text with every secret masked.
+func (s *Set) String(text string) string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.mask(text, true)
+}
+
+// mask hides each stretch that a secret covers. words says whether secrets shorter than wordLen count.
+func (s *Set) mask(text string, words bool) string {
+	var hidden []bool
+	hide := func(from, to int) {
+		if hidden == nil {
+			hidden = make([]bool, len(text))
+		}
+		for i := from; i < to; i++ {
+			hidden[i] = true
+		}
+	}
+	for i := 0; s.pieces != nil && i+pieceLen <= len(text); i++ {
+		start := uint(text[i])<<8 | uint(text[i+1])
+		if s.starts[start/64]&(1<<(start%64)) != 0 && s.pieces[text[i:i+pieceLen]] {
+			hide(i, i+pieceLen)
+		}
+	}
+	for _, secret := range s.short {
+		for from := 0; ; from++ {
+			found := strings.Index(text[from:], secret)
+			if found < 0 {
+				break
+			}
+			from += found
+			to := from + len(secret)
+			if len(secret) >= wordLen || words && !isWordByte(text, from-1) && !isWordByte(text, to) {
+				hide(from, to)
+			}
+		}
+	}
+	if hidden == nil {
+		return text
+	}
+	var out strings.Builder
+	for i := range len(text) {
+		if !hidden[i] {
+			out.WriteByte(text[i])
+		} else if i == 0 || !hidden[i-1] {
+			out.WriteString(Mask)
+		}
+	}
+	return out.String()
+}
+
+func isWordByte(text string, i int) bool {
+	if i < 0 || i >= len(text) {
+		return false
+	}
+	c := text[i]
+	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+}
+
+// JSON masks secrets inside the strings of valid JSON, and leaves every other byte as it is.
+func (s *Set) JSON(raw []byte) []byte {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.pieces == nil && s.short == nil {
+		return raw
+	}
+	var out []byte
+	copied := 0
+	for i := 0; i < len(raw); i++ {
+		if raw[i] != '"' {
+			continue
+		}
+		start := i
+		for i++; i < len(raw) && raw[i] != '"'; i++ {
+			if raw[i] == '\\' {
+				i++
+			}
+		}
+		if i >= len(raw) {
+			break
+		}
+		text := string(raw[start+1 : i])
+		if strings.Contains(text, `\`) && json.Unmarshal(raw[start:i+1], &text) != nil {
+			continue
+		}
+		// A short secret such as "name" must not rename the keys that checks read.
+		isKey := bytes.HasPrefix(bytes.TrimLeft(raw[i+1:], " \t\r\n"), []byte(":"))
+		if masked := s.mask(text, !isKey); masked != text {
+			out = append(append(out, raw[copied:start]...), quote(masked)...)
+			copied = i + 1
+		}
+	}
+	if out == nil {
+		return raw
+	}
+	return append(out, raw[copied:]...)
+}
+
+func quote(text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
+}
+
+var credentialQuery = regexp.MustCompile(`([?&])([^=&#\s]+)=([^&#\s]*)`)
+
+// URL masks secrets in a URL, and also the value of any query key that is named like a credential.
+func (s *Set) URL(address string) string {
+	return s.String(credentialQuery.ReplaceAllStringFunc(address, func(pair string) string {
+		if key, value, _ := strings.Cut(pair, "="); value != "" && IsCredentialName(key[1:]) {
+			return key + "=" + Mask
+		}
+		return pair
+	}))
+}

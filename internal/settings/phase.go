@@ -1,0 +1,28 @@
+package settings
+
+// Phase is the name of one of the nine phases.
+type Phase string
+
+// The phases keep passmcp's names, which policies and gateways use.
+const (
+	Net         Phase = "net"
+	Discovery   Phase = "discovery"
+	Auth        Phase = "auth"
+	Handshake   Phase = "handshake"
+	Protocol    Phase = "protocol"
+	Catalog     Phase = "catalog"
+	Execution   Phase = "execution"
+	Performance Phase = "performance"
+	Resilience  Phase = "resilience"
+)
+
+// Phases lists the phases in the order that they run.
+var Phases = []Phase{Net, Discovery, Auth, Handshake, Protocol, Catalog, Execution, Performance, Resilience}
+
+var phaseTitles = map[Phase]string{
+	Net: "Connectivity", Discovery: "Authorization", Auth: "Credentials", Handshake: "Handshake", Protocol: "Protocol",
+	Catalog: "Catalog", Execution: "Execution", Performance: "Performance", Resilience: "Resilience",
+}
+
+// Title is the phase's name in reports.
+func (p Phase) Title() string { return phaseTitles[p] }

@@ -1,0 +1,173 @@
+package target
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/suggest"
+	"github.com/passmcp/passmcp-action/internal/textfile"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// configVersion is the format version of passmcp.toml. A file that gives none is version 1.
+const configVersion = 1
+
+type tomlFile struct {
+	Version int          `toml:"version"`
+	Targets []tomlTarget `toml:"target"`
+}
+
+type tomlTarget struct {
+	Name string `toml:"name"`
+	URL  string `toml:"url"`
+	// Command is a string, quoted as in a shell, or an array.
+	Command   any                       `toml:"command"`
+	Dir       string                    `toml:"dir"`
+	Env       map[string]string         `toml:"env"`
+	TokenEnv  string                    `toml:"token_env"`
+	Headers   map[string]string         `toml:"headers"`
+	Exposure  string                    `toml:"exposure"`
+	Login     string                    `toml:"login"`
+	Only      []string                  `toml:"only"`
+	Deny      []string                  `toml:"deny"`
+	Arguments map[string]map[string]any `toml:"arguments"`
+}
+
+var targetTable = regexp.MustCompile(`(?m)^[ \t]*\[\[[ \t]*target[ \t]*\]\]`)
+
+func parseTOML(path, text string, defaults settings.Settings) ([]*Target, error) {
+	var file tomlFile
+	if err := decodeTOML(path, text, &file); err != nil {
+		return nil, err
+	}
+	if file.Version > configVersion {
+		return nil, textfile.Errorf(path, 1, "the file has version %d and this build reads up to %d; upgrade passmcp", file.Version, configVersion)
+	}
+	tables := targetTable.FindAllStringIndex(text, -1)
+	var targets []*Target
+	for i, entry := range file.Targets {
+		t := &Target{Name: entry.Name, Dir: entry.Dir, Settings: defaults, Source: result.Source{File: path, Line: 1}}
+		if i < len(tables) {
+			t.Source.Line = textfile.LineAt(text, tables[i][0])
+		}
+		for _, fill := range []func(*Target) error{entry.fillAddress, entry.fillCredentials, entry.fillSettings} {
+			if err := fill(t); err != nil {
+				return nil, t.Errorf("%w", err)
+			}
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+// decodeTOML refuses unknown keys, since a misspelt one would silently change what is checked.
+func decodeTOML(path, text string, into any) error {
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(into)
+	var (
+		unknown *toml.StrictMissingError
+		invalid *toml.DecodeError
+	)
+	switch {
+	case errors.As(err, &unknown):
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		name := key[len(key)-1]
+		return textfile.Errorf(path, line, "unknown key %q%s", name, suggest.Hint(name, tomlKeys(reflect.TypeOf(into))))
+	case errors.As(err, &invalid):
+		line, _ := invalid.Position()
+		return textfile.Errorf(path, line, "%s", strings.TrimPrefix(invalid.Error(), "toml: "))
+	case err != nil:
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func tomlKeys(t reflect.Type) []string {
+	var keys []string
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		return tomlKeys(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			keys = append(append(keys, field.Tag.Get("toml")), tomlKeys(field.Type)...)
+		}
+	}
+	return keys
+}
+
+func (e tomlTarget) fillAddress(t *Target) (err error) {
+	if e.Name != Slug(e.Name) {
+		return fmt.Errorf("the name %q is not safe as a folder's; use letters, digits, dots, hyphens and underscores, as in %q", e.Name, Slug(e.Name))
+	}
+	if (e.URL == "") == (e.Command == nil) {
+		return errors.New("a target needs either url or command")
+	}
+	switch command := e.Command.(type) {
+	case nil:
+		t.URL, err = ParseURL(strings.TrimSpace(e.URL))
+	case string:
+		t.Command, err = SplitCommand(command)
+	case []any:
+		for _, word := range command {
+			t.Command = append(t.Command, fmt.Sprint(word))
+		}
+	}
+	if err == nil && t.URL == nil && len(t.Command) == 0 {
+		return errors.New("command must be a string or an array of strings")
+	}
+	return err
+}
+
+func (e tomlTarget) fillCredentials(t *Target) error {
+	switch {
+	case t.IsStdio() && (e.TokenEnv != "" || e.Headers != nil):
+		return errors.New("token_env and headers are for a url; a command gets its credentials from env")
+	case !t.IsStdio() && (e.Env != nil || e.Dir != ""):
+		return errors.New("env and dir are for a command; a url gets its credentials from token_env or headers")
+	case e.TokenEnv != "" && !IsVariableName(e.TokenEnv):
+		return errors.New("token_env must be the name of a variable, such as MCP_TOKEN, not its value")
+	case e.TokenEnv != "":
+		t.Credentials.Token = FromVariable("", e.TokenEnv)
+	}
+	t.Credentials.Headers, t.Env = templates(e.Headers, t.Source.File), templates(e.Env, t.Source.File)
+	return nil
+}
+
+func (e tomlTarget) fillSettings(t *Target) error {
+	if !slices.Contains([]string{"", "public"}, e.Exposure) {
+		return fmt.Errorf(`exposure is %q; write "public" or leave it out`, e.Exposure)
+	}
+	if !slices.Contains([]string{"", "none"}, e.Login) {
+		return fmt.Errorf(`login is %q; write "none" or leave it out`, e.Login)
+	}
+	posture, calls := &t.Settings.Posture, &t.Settings.Calls
+	posture.Public = posture.Public || e.Exposure == "public"
+	posture.NoLogin = posture.NoLogin || e.Login == "none"
+	calls.Deny = slices.Concat(calls.Deny, e.Deny)
+	if len(calls.Only) == 0 {
+		calls.Only = e.Only
+	}
+	arguments := map[string]map[string]json.RawMessage{}
+	for tool, values := range e.Arguments {
+		arguments[tool] = map[string]json.RawMessage{}
+		for name, value := range values {
+			raw, err := json.Marshal(value)
+			if err != nil {
+				return fmt.Errorf("argument %s of %s: %w", name, tool, err)
+			}
+			arguments[tool][name] = raw
+		}
+	}
+	maps.Copy(arguments, calls.Arguments) // flags win over the file
+	calls.Arguments = arguments
+	return nil
+}

@@ -1,0 +1,72 @@
+// Package textfile reads the files that people write, however their editor saved them, and words errors in them.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Read returns a file as UTF-8 with LF line ends. It accepts a byte order mark, UTF-16 and Windows-1252.
+func Read(path string) (string, error) {
+	raw, err := os.ReadFile(path) //nolint:gosec // the user names the file
+	if err != nil {
+		var pathErr *fs.PathError
+		if errors.As(err, &pathErr) {
+			err = pathErr.Err
+		}
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	text, err := Decode(raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+// Decode is Read for bytes already in hand.
+func Decode(raw []byte) (string, error) {
+	if from := detect(raw); from != nil {
+		var err error
+		if raw, err = from.NewDecoder().Bytes(raw); err != nil {
+			return "", fmt.Errorf("decode the text: %w", err)
+		}
+	}
+	if bytes.IndexByte(raw, 0) >= 0 {
+		return "", errors.New("this is not a text file; save it as UTF-8")
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimLeft(string(raw), "\uFEFF")), nil
+}
+
+// detect returns nil for UTF-8. UTF-16 with no mark shows in its first character, which is ASCII in all our formats.
+func detect(raw []byte) encoding.Encoding {
+	switch {
+	case len(raw) < 2:
+		return nil
+	case bytes.HasPrefix(raw, []byte{0xFF, 0xFE}), raw[0] != 0 && raw[1] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(raw, []byte{0xFE, 0xFF}), raw[0] == 0 && raw[1] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case !utf8.Valid(raw):
+		return charmap.Windows1252
+	}
+	return nil
+}
+
+// LineAt returns the line, counted from 1, that holds the byte at offset.
+func LineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:min(max(offset, 0), len(text))], "\n")
+}
+
+// Errorf returns an error that starts with file and line, as compilers write them.
+func Errorf(path string, line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", path, line, fmt.Errorf(format, args...))
+}

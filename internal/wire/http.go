@@ -1,0 +1,224 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+const maxRedirects = 3
+
+// HTTP makes the guarded, paced and metered requests of one target.
+type HTTP struct {
+	Guard  *Guard
+	Budget *Budget
+	Pacer  *Pacer
+	// RPS is the rate for each host off loopback; 0 means unpaced.
+	RPS float64
+	// Roots replaces the system's certificate authorities.
+	Roots *x509.CertPool
+
+	once      sync.Once
+	transport *http.Transport
+
+	mu        sync.Mutex
+	notBefore map[string]time.Time
+}
+
+// TLSConfig returns the settings of every verified handshake.
+func (h *HTTP) TLSConfig(serverName string) *tls.Config {
+	return &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: h.Roots, ServerName: serverName}
+}
+
+func (h *HTTP) roundTripper() *http.Transport {
+	h.once.Do(func() {
+		h.transport = &http.Transport{
+			DialContext: h.Guard.DialContext, TLSClientConfig: h.TLSConfig(""), TLSHandshakeTimeout: dialTimeout,
+			ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, MaxResponseHeaderBytes: 256 << 10,
+			// With no compression there is no compression bomb.
+			DisableCompression: true,
+		}
+	})
+	return h.transport
+}
+
+// Close drops the idle connections.
+func (h *HTTP) Close() { h.roundTripper().CloseIdleConnections() }
+
+// Origin returns the scheme, host and port of a URL in one spelling.
+func Origin(u *url.URL) string {
+	return strings.ToLower(u.Scheme + "://" + HostPort(u))
+}
+
+// HostPort returns the address that a URL is dialled at.
+func HostPort(u *url.URL) string {
+	port := "80"
+	if strings.EqualFold(u.Scheme, "https") {
+		port = "443"
+	}
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port))
+}
+
+// pace holds a request back for as long as the rate and any Retry-After demand.
+func (h *HTTP) pace(ctx context.Context, u *url.URL) error {
+	h.mu.Lock()
+	notBefore := h.notBefore[Origin(u)]
+	h.mu.Unlock()
+	if err := Sleep(ctx, time.Until(notBefore)); err != nil || h.RPS <= 0 {
+		return err
+	}
+	// A host that does not resolve is reported by the dial that follows.
+	if addresses, _ := h.Guard.Resolve(ctx, u.Hostname()); len(addresses) == 0 || MostExposed(addresses) == record.Loopback {
+		return nil
+	}
+	return h.Pacer.wait(ctx, u.Hostname(), h.RPS)
+}
+
+func (h *HTTP) obeyRetryAfter(u *url.URL, response *http.Response) {
+	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
+		return
+	}
+	if delay, ok := RetryAfter(response.Header.Get("Retry-After"), time.Now()); ok {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.notBefore == nil {
+			h.notBefore = map[string]time.Time{}
+		}
+		h.notBefore[Origin(u)] = time.Now().Add(delay)
+	}
+}
+
+// call is an HTTP exchange whose body is yet to be read.
+type call struct {
+	*Exchange
+	ctx      context.Context
+	cancel   context.CancelFunc
+	started  time.Time
+	response *http.Response
+}
+
+// start sends a request and returns at the response headers; response is nil if none came.
+// It follows 307 and 308 within the origin only, so that credentials never leave it.
+func (h *HTTP) start(ctx context.Context, request Request) *call {
+	c := &call{Exchange: &Exchange{Method: cmp.Or(request.Method, http.MethodPost), URL: request.URL, RequestHeader: request.Header}}
+	u, err := url.Parse(request.URL)
+	if err == nil {
+		err = h.pace(ctx, u)
+	}
+	c.ctx, c.cancel = startCall(ctx)
+	c.started = time.Now()
+	for err == nil {
+		if c.response, err = h.roundTrip(c, u, request); err != nil {
+			break
+		}
+		c.Status, c.ResponseHeader = c.response.StatusCode, c.response.Header
+		h.obeyRetryAfter(u, c.response)
+		next, parseErr := u.Parse(c.response.Header.Get("Location"))
+		keepsMethod := c.Status == http.StatusTemporaryRedirect || c.Status == http.StatusPermanentRedirect
+		if !keepsMethod || parseErr != nil || Origin(next) != Origin(u) || len(c.Redirects) == maxRedirects {
+			return c
+		}
+		_ = c.response.Body.Close()
+		c.Redirects = append(c.Redirects, record.Redirect{Status: c.Status, Location: next.String()})
+		u, c.response, c.Status, c.ResponseHeader = next, nil, 0, nil
+	}
+	c.Failure = failure(c.ctx, err)
+	return c
+}
+
+func (h *HTTP) roundTrip(c *call, u *url.URL, request Request) (*http.Response, error) {
+	var clock stopwatch
+	ctx := httptrace.WithClientTrace(c.ctx, clock.trace())
+	outgoing, err := http.NewRequestWithContext(ctx, c.Method, u.String(), bytes.NewReader(request.Body))
+	if err != nil {
+		return nil, err
+	}
+	if request.Header != nil {
+		outgoing.Header = request.Header
+	}
+	outgoing.Host = cmp.Or(request.Host, request.Header.Get("Host"))
+	response, err := h.roundTripper().RoundTrip(outgoing)
+	c.Timings = clock.timings()
+	c.Timings.TTFB = time.Since(c.started)
+	return response, err
+}
+
+// finish records how the body ended, and frees the connection.
+func (c *call) finish(err error) *Exchange {
+	if c.Timings.Total == 0 {
+		c.Timings.Total = time.Since(c.started)
+	}
+	if err != nil {
+		c.Failure = failure(c.ctx, err)
+	}
+	if c.response != nil {
+		_ = c.response.Body.Close()
+	}
+	c.cancel()
+	return c.Exchange
+}
+
+func (c *call) isStream() bool {
+	return c.Status < 300 && strings.HasPrefix(strings.ToLower(c.ResponseHeader.Get("Content-Type")), "text/event-stream")
+}
+
+// Fetch makes one request and reads its body as a single document.
+func (h *HTTP) Fetch(ctx context.Context, request Request) *Exchange {
+	c := h.start(ctx, request)
+	if c.response == nil {
+		return c.finish(nil)
+	}
+	return c.finish(h.readDocument(c))
+}
+
+func (h *HTTP) readDocument(c *call) error {
+	document, err := h.Budget.readDocument(c.response.Body)
+	if len(bytes.TrimSpace(document)) > 0 {
+		c.Received = append(c.Received, document)
+	}
+	return err
+}
+
+// stopwatch times the steps of a connection. Its hooks run on the dialer's goroutine, which may outlive the request.
+type stopwatch struct {
+	mu      sync.Mutex
+	since   time.Time
+	elapsed record.Timings
+}
+
+func (s *stopwatch) lap(into *time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if into != nil {
+		*into = time.Since(s.since)
+	}
+	s.since = time.Now()
+}
+
+func (s *stopwatch) timings() record.Timings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.elapsed
+}
+
+func (s *stopwatch) trace() *httptrace.ClientTrace {
+	return &httptrace.ClientTrace{
+		DNSStart:          func(httptrace.DNSStartInfo) { s.lap(nil) },
+		DNSDone:           func(httptrace.DNSDoneInfo) { s.lap(&s.elapsed.DNS) },
+		ConnectStart:      func(string, string) { s.lap(nil) },
+		ConnectDone:       func(string, string, error) { s.lap(&s.elapsed.Connect) },
+		TLSHandshakeStart: func() { s.lap(nil) },
+		TLSHandshakeDone:  func(tls.ConnectionState, error) { s.lap(&s.elapsed.TLS) },
+	}
+}

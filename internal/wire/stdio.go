@@ -1,0 +1,163 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+// Stdio is the stdio transport: one message a line, to and from a process that we start.
+type Stdio struct {
+	process *process
+	board   *switchboard
+	stderr  stderrTail
+	readers sync.WaitGroup
+	// writing is held while a line is written, so that lines never interleave.
+	writing chan struct{}
+
+	closing sync.Once
+	ctx     context.Context
+	exit    record.Exit
+}
+
+// StartStdio starts the server. Once ctx has ended, Close kills it without waiting for it to leave.
+func StartStdio(ctx context.Context, command Command, budget *Budget, unsolicited func([]byte)) (*Stdio, error) {
+	p, err := startProcess(command)
+	if err != nil {
+		return nil, err
+	}
+	s := &Stdio{process: p, board: newSwitchboard(unsolicited), writing: make(chan struct{}, 1), ctx: ctx}
+	s.readers.Go(func() { _, _ = io.Copy(&s.stderr, meter{p.stderr, budget}) })
+	s.readers.Go(func() {
+		err := budget.readLines(p.stdout, splitLines(), func(line []byte) error {
+			if len(bytes.TrimSpace(line)) == 0 {
+				return nil
+			}
+			if err := errors.Join(budget.fits(len(line)), budget.admit(line)); err != nil {
+				return err
+			}
+			s.board.deliver(bytes.Clone(line))
+			return nil
+		})
+		if errors.Is(err, io.EOF) || errors.Is(err, os.ErrDeadlineExceeded) {
+			err = p.whyClosed()
+		}
+		s.board.close(err)
+	})
+	return s, nil
+}
+
+// splitLines is bufio.ScanLines in linear time: a long line comes in many reads, and only what is new is searched.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
+// Send writes a line and waits for its reply.
+func (s *Stdio) Send(ctx context.Context, request Request) *Exchange {
+	ctx, cancel := startCall(ctx)
+	defer cancel()
+	exchange, started := &Exchange{}, time.Now()
+	w := s.board.expect(request)
+	defer s.board.forget(w)
+	err := s.write(ctx, request.Body)
+	request.sent()
+	if err == nil && w != nil {
+		err = s.board.await(ctx, w, request, exchange)
+	}
+	exchange.Timings.Total = time.Since(started)
+	if err != nil {
+		exchange.Failure = failure(ctx, err)
+	}
+	return exchange
+}
+
+// write gives up when ctx ends, since a server that has stopped reading would block it for ever.
+func (s *Stdio) write(ctx context.Context, frame []byte) error {
+	select {
+	case s.writing <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	written := make(chan error, 1)
+	go func() {
+		_, err := fmt.Fprintf(s.process.stdin, "%s\n", frame)
+		<-s.writing
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		if err != nil {
+			return s.process.whyClosed()
+		}
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// WithholdStderr stops keeping what the server logs, since from now on it may log content.
+func (s *Stdio) WithholdStderr() { s.stderr.freeze() }
+
+// Close closes the server's input, lets it leave, and then ends its whole process group.
+func (s *Stdio) Close() {
+	s.closing.Do(func() {
+		s.exit = s.process.stop(s.ctx)
+		s.readers.Wait()
+		s.process.release()
+		s.exit.Stderr = s.stderr.text()
+	})
+}
+
+// Exit says how the process ended. It is valid after Close.
+func (s *Stdio) Exit() record.Exit { return s.exit }
+
+const stderrKept = 2000
+
+// stderrTail keeps the end of what it is given.
+type stderrTail struct {
+	mu     sync.Mutex
+	tail   []byte
+	frozen bool
+}
+
+func (t *stderrTail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.frozen {
+		t.tail = append(t.tail, p...)
+		if cut := len(t.tail) - stderrKept; cut > 0 {
+			t.tail = t.tail[cut:]
+			// Start at a word, so that what is left of a cut secret is not kept.
+			t.tail = t.tail[bytes.IndexAny(t.tail, " \n")+1:]
+		}
+	}
+	return len(p), nil
+}
+
+func (t *stderrTail) freeze() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.frozen = true
+}
+
+func (t *stderrTail) text() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(bytes.TrimSpace(t.tail))
+}

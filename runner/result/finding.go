@@ -1,0 +1,66 @@
+package result
+
+// Status is the outcome of a check on one subject.
+type Status string
+
+// The five statuses. Only Warn and Fail cost points.
+const (
+	Pass Status = "pass"
+	Warn Status = "warn"
+	Fail Status = "fail"
+	Skip Status = "skip"
+	Info Status = "info"
+)
+
+// Severity grades a failure. A warning always carries Minor.
+type Severity string
+
+// The severities, worst first.
+const (
+	Critical Severity = "critical"
+	Major    Severity = "major"
+	Minor    Severity = "minor"
+)
+
+// Finding is what one check concluded about one subject.
+type Finding struct {
+	ID       string   `json:"id"`
+	Phase    string   `json:"phase"`
+	Title    string   `json:"title"`
+	Status   Status   `json:"status"`
+	Severity Severity `json:"severity,omitempty"`
+	// Subject is the item judged, such as "tool:NAME"; empty for the server as a whole.
+	Subject string `json:"subject,omitempty"`
+	// Detail says what was seen and what was expected. It may quote the server.
+	Detail string `json:"detail"`
+	// Evidence lists "req#N" references to the events of telemetry.ndjson.
+	Evidence []string `json:"evidence,omitempty"`
+	Advice   string   `json:"advice,omitempty"`
+	DocURL   string   `json:"doc_url,omitempty"`
+	// Points is this finding's share of 100 minus the score.
+	Points  float64  `json:"points"`
+	Spec    Spec     `json:"spec"`
+	Aliases []string `json:"aliases,omitempty"`
+	// Fingerprint is the same on every run that finds this defect on this target.
+	Fingerprint string `json:"fingerprint"`
+	// NotApplicable marks a skip that leaves nothing unchecked, such as a TLS check over stdio.
+	NotApplicable bool `json:"not_applicable,omitempty"`
+}
+
+// Spec is the rule that a finding rests on.
+type Spec struct {
+	// Level is must, should, unsafe, client or advice.
+	Level     string   `json:"level"`
+	Section   string   `json:"section"`
+	URL       string   `json:"url"`
+	Revisions []string `json:"revisions"`
+}
+
+// Counts tallies findings by status.
+type Counts struct {
+	Pass int `json:"pass"`
+	Warn int `json:"warn"`
+	Fail int `json:"fail"`
+	Skip int `json:"skip"`
+	Info int `json:"info"`
+}

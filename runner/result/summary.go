@@ -1,0 +1,51 @@
+package result
+
+// Summary is the result of a whole run.
+type Summary struct {
+	Passmcp Instrument      `json:"passmcp"`
+	Targets []TargetSummary `json:"targets"`
+	// Findings compare targets. They count for the gate, but not for any target's score.
+	Findings []Finding `json:"findings"`
+	Gate     Gate      `json:"gate"`
+}
+
+// TargetSummary is one target's row in a Summary.
+type TargetSummary struct {
+	Name     string `json:"name"`
+	Endpoint string `json:"endpoint"`
+	// Dir holds the target's files, relative to the report folder.
+	Dir      string `json:"dir"`
+	Complete bool   `json:"complete"`
+	Passed   bool   `json:"passed"`
+	// Score is null and Grade empty when the target is incomplete.
+	Score *float64 `json:"score"`
+	Grade string   `json:"grade"`
+	// Reasons says why the target did not pass.
+	Reasons []string `json:"reasons,omitempty"`
+	// Source is where the target was declared.
+	Source Source `json:"source,omitzero"`
+	// Report is left out of summary.json, which has Dir in its place.
+	Report *Report `json:"report,omitempty"`
+}
+
+// Source is a line of a file.
+type Source struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Gate is the verdict on a run.
+type Gate struct {
+	Passed   bool `json:"passed"`
+	ExitCode int  `json:"exit_code"`
+	// Reasons says why the run did not pass.
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// The exit codes of passmcp. ExitIncomplete wins over ExitGateFailed.
+const (
+	ExitPassed     = 0
+	ExitError      = 1
+	ExitGateFailed = 2
+	ExitIncomplete = 3
+)
