@@ -54,6 +54,8 @@ type Session struct {
 	Opening int `json:"opening"`
 	// HasID reports whether the server issued an Mcp-Session-Id.
 	HasID bool `json:"has_id,omitempty"`
+	// UnprintableID reports that the id has a character outside visible ASCII.
+	UnprintableID bool `json:"unprintable_id,omitempty"`
 }
 
 // ContactFact sums up an attempt to connect under one identity.

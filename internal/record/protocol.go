@@ -14,6 +14,8 @@ const (
 	ForeignOrigin  Label = "foreign-origin"
 	BogusSession   Label = "bogus-session"
 	WrongMethodTag Label = "wrong-method-header"
+	// LastCall is the valid request that shows whether the server came through the run.
+	LastCall Label = "last-call"
 	// EndedSession is a request in a session that we have deleted. Its control is the DELETE.
 	EndedSession Label = "ended-session"
 )

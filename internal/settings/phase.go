@@ -26,3 +26,6 @@ var phaseTitles = map[Phase]string{
 
 // Title is the phase's name in reports.
 func (p Phase) Title() string { return phaseTitles[p] }
+
+// NotSelected is why a phase that the user left out is skipped.
+const NotSelected = "not among the selected phases"

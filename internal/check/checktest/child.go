@@ -1,0 +1,50 @@
+package checktest
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"testing"
+
+	"github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+const childVariable = "CHECKTEST_SERVER"
+
+// childSpec tells a copy of the test binary which stdio server to be. Case is -1 for the unchanged one.
+type childSpec struct {
+	Case     int
+	Bad      bool
+	Revision string
+}
+
+func (c childSpec) command(t testing.TB) ([]string, []target.Value) {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec, err := json.Marshal(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The race detector would otherwise hold up each exit for a second.
+	return []string{self}, []target.Value{{Name: childVariable, Text: string(spec)}, {Name: "GORACE", Text: "atexit_sleep_ms=0"}}
+}
+
+// Main is the TestMain of a package that uses a stdio set-up.
+func Main(m *testing.M) {
+	var child childSpec
+	if json.Unmarshal([]byte(os.Getenv(childVariable)), &child) != nil {
+		os.Exit(m.Run())
+	}
+	var option fakeserver.Option
+	if child.Case >= 0 {
+		if option = cases[child.Case].Good; child.Bad {
+			option = cases[child.Case].Bad
+		}
+	}
+	newServer(child.Revision, option).ServeStdio(context.Background(), os.Stdin, os.Stdout)
+	os.Exit(0)
+}

@@ -1,0 +1,99 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+// Source picks what a check is about from the evidence. The absence says why, for when there is none.
+type Source[T record.Citer] func(*Evidence) ([]T, Absence)
+
+// Absence is why a check has nothing to judge.
+type Absence struct {
+	reason    string
+	unchecked bool
+}
+
+// NotApplicable says that the server has no such thing, so that nothing went unchecked.
+func NotApplicable(format string, args ...any) Absence {
+	return Absence{reason: fmt.Sprintf(format, args...)}
+}
+
+// Unchecked says that the rule applies, but that this run could not test it. Reports list these.
+func Unchecked(format string, args ...any) Absence {
+	return Absence{reason: fmt.Sprintf(format, args...), unchecked: true}
+}
+
+// Each judges everything that a source gives in the check's revisions. What judge says nothing about passes,
+// and with nothing to judge the check is skipped.
+func Each[T record.Citer](source Source[T], judge func(*Report, T)) func(*Report) {
+	return func(r *Report) {
+		items, absence := source(r.Evidence)
+		for _, item := range items {
+			citation := item.Cite()
+			if citation.Revision != "" && !slices.Contains(r.check.Revisions, citation.Revision) {
+				absence = NotApplicable("the rule does not hold in revision %s", citation.Revision)
+				continue
+			}
+			before := len(r.verdicts)
+			if judge(r, item); len(r.verdicts) == before {
+				r.Pass(citation, "")
+			}
+		}
+		if len(r.verdicts) == 0 {
+			r.Absent(absence)
+		}
+	}
+}
+
+// Where narrows a source. absence is why, for when the source has items and none is kept.
+func (s Source[T]) Where(keep func(T) bool, absence Absence) Source[T] {
+	return func(e *Evidence) ([]T, Absence) {
+		items, why := s(e)
+		if len(items) == 0 {
+			return nil, why
+		}
+		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) }), absence
+	}
+}
+
+// Probed gives the events of one probe.
+func Probed(label record.Label, absence Absence) Source[*record.Event] {
+	return func(e *Evidence) ([]*record.Event, Absence) { return e.Labelled(label), absence }
+}
+
+// Observed gives the observations of one kind.
+func Observed[T any](fact record.Fact[T], absence Absence) Source[record.Noted[T]] {
+	return func(e *Evidence) ([]record.Noted[T], Absence) { return fact.All(e.Record), absence }
+}
+
+// Shared makes a source that many checks use do its work once for each record.
+func Shared[T record.Citer](source Source[T]) Source[T] {
+	type outcome struct {
+		items   []T
+		absence Absence
+	}
+	get := Memo(func(e *Evidence) outcome {
+		items, absence := source(e)
+		return outcome{items, absence}
+	})
+	return func(e *Evidence) ([]T, Absence) {
+		known := get(e)
+		return known.items, known.absence
+	}
+}
+
+// Memo makes a function of the evidence do its work once for each record.
+func Memo[T any](derive func(*Evidence) T) func(*Evidence) T {
+	key := new(byte)
+	return func(e *Evidence) T {
+		known, ok := e.derived[key].(T)
+		if !ok {
+			known = derive(e)
+			e.derived[key] = known
+		}
+		return known
+	}
+}

@@ -1,0 +1,140 @@
+// Package handshake judges how a connection opens, and what the server says of itself there.
+package handshake
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = check.Declare(check.Check{
+	ID: "handshake.initialize", Phase: settings.Handshake,
+	Title: "A session can be opened",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/lifecycle#initialization")),
+	Why:   "A client can do nothing before initialize or server/discover has succeeded.",
+	Fix:   "Answer initialize with a published protocolVersion, your capabilities and serverInfo.",
+	Run: check.Each(lastContact, func(r *check.Report, c record.Noted[record.Contact]) {
+		switch e := r.Event(c.Value.Decisive); {
+		case c.Value.Opened:
+			r.Pass(e, "%s succeeded", e.RPC.Method)
+		case e.Failed(record.Halted):
+			r.Skip(e, "the run stopped first")
+		case e.HasResult():
+			r.Critical(e, "initialize answered with protocol version %q; expected a published one", e.Result().Get("protocolVersion"))
+		default:
+			r.Critical(e, "initialize got %s; expected a result%s", e.Outcome(), lastWords(r, e.Connection))
+		}
+	}),
+})
+
+// lastContact gives the attempt to connect that the handshake phase builds on.
+func lastContact(e *check.Evidence) ([]record.Noted[record.Contact], check.Absence) {
+	for _, identity := range []record.Identity{record.User, record.Anonymous} {
+		if contact, ok := e.Contact(identity); ok {
+			return []record.Noted[record.Contact]{contact}, check.Absence{}
+		}
+	}
+	return nil, check.NoSession
+}
+
+// lastWords quotes the stderr of a stdio server, which is where it says why it did not start.
+func lastWords(r *check.Report, connection int) string {
+	for _, exit := range record.ExitFact.All(r.Record) {
+		if exit.Event.Connection == connection && exit.Value.Stderr != "" {
+			return "; its stderr: " + record.Excerpt(strings.Join(strings.Fields(exit.Value.Stderr), " "), 600)
+		}
+	}
+	return ""
+}
+
+var _ = check.Declare(check.Check{
+	ID: "handshake.protocol_era", Phase: settings.Handshake,
+	Title: "The server speaks the stateless revision",
+	Basis: check.Advice(check.MCP(settings.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")),
+	Why:   "A client that speaks only 2026-07-28 cannot use a server that needs a handshake.",
+	Fix:   "Move to an SDK release that speaks 2026-07-28 as well.",
+	Run: func(r *check.Report) {
+		switch sessions, absence := check.Sessions(r.Evidence); {
+		case len(sessions) == 0:
+			r.Absent(absence)
+		case len(sessions) > 1:
+			r.Pass(sessions[0].Cite().And(sessions[1]), "the server speaks %s and %s, and was checked in both", sessions[0].Revision, sessions[1].Revision)
+		case settings.IsStateless(sessions[0].Revision):
+			r.Pass(sessions[0], "the server speaks %s only", sessions[0].Revision)
+		default:
+			r.Info(sessions[0], "the server speaks the handshake revision %s only", sessions[0].Revision)
+		}
+	},
+})
+
+var _ = check.Declare(check.Check{
+	ID: "handshake.protocol_version", Phase: settings.Handshake,
+	Title: "The handshake agrees on a current revision",
+	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/lifecycle#version-negotiation")), Revisions: check.HandshakeRevisions,
+	Why: "2024-11-05 has no tool annotations, so clients cannot tell a safe tool from a destructive one.",
+	Fix: "Upgrade the server's SDK.",
+	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
+		switch s.Revision {
+		case settings.Rev20251125:
+			r.Pass(s, "agreed on %s", s.Revision)
+		case settings.Rev20241105:
+			r.Warn(s, "the server speaks nothing newer than %s; expected %s", s.Revision, settings.Rev20251125)
+		default:
+			r.Info(s, "agreed on %s; the newest handshake revision is %s", s.Revision, settings.Rev20251125)
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "handshake.session", Phase: settings.Handshake,
+	Title: "A session id is visible ASCII",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Why: "Clients repeat the id in a header, and HTTP libraries refuse or rewrite other characters.",
+	Fix: "Issue session ids such as UUIDs, with no spaces and nothing outside ASCII.",
+	Run: check.Each(
+		check.Sessions.Where(func(s check.Session) bool { return s.Transport == record.Streamable }, check.NotApplicable("the transport has no session header")),
+		func(r *check.Report, s check.Session) {
+			switch {
+			case !s.HasID:
+				r.Info(s, "the server issues no session id")
+			case s.UnprintableID:
+				r.Minor(s, "the session id has a character outside 0x21 to 0x7E; expected visible ASCII")
+			default:
+				r.Pass(s, "the server issues a session id")
+			}
+		}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "handshake.stateless", Phase: settings.Handshake,
+	Title: "The stateless revision issues no session",
+	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#earlier-streamable-http-revisions")), Revisions: check.StatelessRevisions,
+	Why: "A 2026-07-28 client never repeats a session id, so state that hangs on one is lost.",
+	Fix: "Send no Mcp-Session-Id in answer to a 2026-07-28 request.",
+	Run: check.Each(
+		check.Sessions.Where(func(s check.Session) bool { return s.Transport != record.Stdio }, check.OverStdio),
+		func(r *check.Report, s check.Session) {
+			if s.Answer.ResponseHeaders.Get("Mcp-Session-Id") != "" {
+				r.Warn(s, "server/discover was answered with an Mcp-Session-Id; expected none")
+			}
+		}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "handshake.capabilities", Phase: settings.Handshake,
+	Title: "The server declares what it offers",
+	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/lifecycle#capability-negotiation")),
+	Why:   "Clients ask only for what is declared.",
+	Fix:   "Declare tools, resources or prompts under capabilities.",
+	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
+		declared := slices.DeleteFunc([]string{"tools", "resources", "prompts", "completions", "logging"}, func(name string) bool { return !s.Declares(name) })
+		if len(declared) == 0 {
+			r.Warn(s, "no capability is declared; expected tools, resources or prompts")
+			return
+		}
+		r.Pass(s, "declares %s", strings.Join(declared, ", "))
+	}),
+})

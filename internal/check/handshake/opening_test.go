@@ -1,0 +1,47 @@
+package handshake_test
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"os"
+
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = ct.Add(
+	ct.Case{
+		ID: "handshake.initialize", Name: "exits", Want: "critical", Detail: "DATABASE_URL is not set", Incomplete: true, On: []ct.Setup{ct.Stdio},
+		Bad: func(s *fake.Server) {
+			s.OnStart = func() {
+				fmt.Fprintln(os.Stderr, "DATABASE_URL is not set")
+				os.Exit(1)
+			}
+		},
+	},
+	ct.Case{
+		ID: "handshake.initialize", Name: "unpublished", Want: "critical", Detail: `"1.0"`, Incomplete: true, On: []ct.Setup{ct.Stdio},
+		Bad:  fake.EditResult("initialize", func(result fake.Object) { result["protocolVersion"] = "1.0" }),
+		Good: fake.On("server/discover", fake.Hang),
+	},
+	ct.Case{ID: "handshake.protocol_era", Want: "info", Good: fake.Speaking(settings.Revisions...), On: []ct.Setup{ct.HTTP, ct.Stdio}},
+	ct.Case{ID: "handshake.protocol_version", Want: "warn", Bad: fake.Speaking(settings.Rev20241105), Good: fake.Speaking(settings.Rev20250326)},
+	ct.Case{
+		ID: "handshake.session", Want: "minor",
+		Bad:  func(s *fake.Server) { s.NewSessionID = func() string { return "session " + rand.Text() } },
+		Good: func(s *fake.Server) { s.NewSessionID = func() string { return "" } },
+	},
+	ct.Case{
+		ID: "handshake.stateless", Want: "warn", On: []ct.Setup{ct.StatelessHTTP},
+		Bad: fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			w.Header().Set("Mcp-Session-Id", rand.Text())
+			next.ServeHTTP(w, r)
+		}),
+	},
+	ct.Case{
+		ID: "handshake.capabilities", Want: "warn", Also: []string{"catalog.tools.list", "catalog.resources.list", "catalog.prompts.list"},
+		Bad: func(s *fake.Server) { s.Capabilities = fake.Object{} },
+	},
+)

@@ -1,0 +1,46 @@
+// Package resilience judges how a server copes with lost sessions and with more than one client.
+package resilience
+
+import (
+	"net/http"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.session_reinit", Phase: settings.Resilience,
+	Title: "An ended session gets 404, so that the client starts a new one",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Why: "Only 404 makes a client initialize again. After any other answer it stays broken until it is restarted.",
+	Fix: "Answer HTTP 404 to the id of a session that has ended.",
+	Run: check.Each(check.Probed(record.EndedSession, check.NotApplicable("the server has no session that a client can end")), func(r *check.Report, e *record.Event) {
+		switch {
+		case e.Status == http.StatusNotFound:
+			r.Pass(e, "a request in a deleted session got HTTP 404")
+		case e.Failure != nil:
+			r.Major(e, "a request in a deleted session got %s; expected HTTP 404", e.Outcome())
+		case e.Refused():
+			r.Minor(e, "a request in a deleted session got %s; expected HTTP 404", e.Outcome())
+		default:
+			r.Warn(e, "a session was still served after its DELETE succeeded; expected HTTP 404")
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.still_serving", Phase: settings.Resilience,
+	Title: "The server still answers at the end of the run",
+	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/utilities/ping#error-handling")),
+	Why:   "A server that ordinary use or one bad request brings down is down for every client.",
+	Fix:   "Read the server's log around the last request that it answered, and catch the error there.",
+	Run: check.Each(check.Probed(record.LastCall, check.NoSession), func(r *check.Report, e *record.Event) {
+		switch {
+		case e.Failed(record.Closed) && r.Target.IsStdio():
+			r.Absent(check.NotApplicable("the process has ended, which stdio.alive reports"))
+		case e.Failure != nil, e.Status >= 500:
+			r.Major(e, "a last %s got %s; expected a reply", e.RPC.Method, e.Outcome())
+		}
+	}),
+})

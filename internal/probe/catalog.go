@@ -1,0 +1,97 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/wire"
+)
+
+// probeCatalog reads every list to its end. A list that is cut off blocks the run, since the rest goes unchecked.
+func (r *run) probeCatalog() error {
+	var (
+		mu       sync.Mutex
+		probes   []func()
+		problems = make([]error, len(r.sessions)*len(record.Lists))
+	)
+	for _, c := range r.sessions {
+		for _, list := range record.Lists {
+			slot := len(probes)
+			probes = append(probes, func() {
+				items, err := c.readList(list, list.Label)
+				mu.Lock()
+				defer mu.Unlock()
+				c.listed[list], problems[slot] = items, err
+			})
+		}
+	}
+	together(probes...)
+	for _, err := range problems {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readList also asks for a list that is not declared, since clients that ignore capabilities would see it.
+func (c *client) readList(list record.List, label record.Label) ([]gjson.Result, error) {
+	var (
+		items  []gjson.Result
+		params object
+		limits = c.run.settings.Limits
+		seen   = map[string]bool{}
+	)
+	for page := 1; ; page++ {
+		answer := c.send(request{label: label, method: list.Method, params: params})
+		if !answer.HasResult() || !answer.result().Get(list.Member).IsArray() {
+			return items, c.whyCutOff(list, page, answer)
+		}
+		items = append(items, answer.result().Get(list.Member).Array()...)
+		cursor := answer.result().Get("nextCursor")
+		switch {
+		case list == record.Tools && len(items) > limits.Tools:
+			return items, c.run.exceed("max-tools", "the server lists more than %d tools", limits.Tools)
+		case cursor.Type != gjson.String || cursor.Str == "":
+			return items, nil
+		case seen[cursor.Str]:
+			return items, fmt.Errorf("%s never ends: req#%d repeats a cursor", list.Method, answer.Seq)
+		case page == limits.Pages:
+			return items, c.run.exceed("max-pages", list.Method+" has more than %d pages", limits.Pages)
+		}
+		seen[cursor.Str], params = true, object{"cursor": cursor.Str}
+	}
+}
+
+// whyCutOff is nil where a page without items leaves nothing unchecked, because the server has no such list.
+func (c *client) whyCutOff(list record.List, page int, answer reply) error {
+	switch r := c.run; {
+	case answer.Status == http.StatusUnauthorized && r.settings.Mode == settings.Scan && r.target.Credentials.IsZero():
+		return skipError(needsCredentials)
+	case page == 1 && !c.declares(list.Capability):
+		return nil
+	case isDenial(answer):
+		return r.whyDenied(answer)
+	case page == 1 && list != record.Tools && answer.HasCode(record.MethodNotFound):
+		return nil
+	case answer.HasResult():
+		if page == 1 && answer.result().Get(list.Member).Raw == "null" {
+			return nil
+		}
+		return errors.New(list.Method + " answered without an array of " + list.Member)
+	}
+	return fmt.Errorf("page %d of %s could not be read: req#%d got %s", page, list.Method, answer.Seq, answer.Outcome())
+}
+
+// exceed stops the whole target at a limit.
+func (r *run) exceed(flag, format string, limit int) error {
+	err := &wire.LimitError{Flag: flag, What: fmt.Sprintf(format, limit)}
+	r.halt(err)
+	return err
+}
