@@ -31,6 +31,8 @@ type Finding struct {
 	Severity Severity `json:"severity,omitempty"`
 	// Subject is the item judged, such as "tool:NAME"; empty for the server as a whole.
 	Subject string `json:"subject,omitempty"`
+	// Target names the target at fault. It is set only in findings that compare targets.
+	Target string `json:"target,omitempty"`
 	// Detail says what was seen and what was expected. It may quote the server.
 	Detail string `json:"detail"`
 	// Evidence lists "req#N" references to the events of telemetry.ndjson.

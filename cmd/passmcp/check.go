@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/escape"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/progress"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/runner"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+var _ = register(func() *cobra.Command {
+	return checking(settings.Check, &cobra.Command{
+		Use:   "check [URL...] [--stdio -- COMMAND [ARG...]]",
+		Short: "Check servers in all nine phases",
+		Long:  "Check servers in all nine phases. Only tools that declare readOnlyHint are called.",
+		Example: `  passmcp check http://localhost:3000/mcp
+  passmcp check --stdio -- node server.js
+  passmcp check https://mcp.example.com/mcp --token-env MCP_TOKEN --report-dir report
+  passmcp check --targets-file mcp-targets.txt`,
+	})
+})
+
+// checking makes cmd run a plan from its flags, and exit by the gate.
+func checking(mode settings.Mode, cmd *cobra.Command) *cobra.Command {
+	builder := plan.NewBuilder(mode, cmd.Flags(), plan.OwnSystem())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		summary, err := buildAndRun(cmd, builder)
+		if err != nil {
+			return err
+		}
+		return exitWith(summary.Gate.ExitCode)
+	}
+	return cmd
+}
+
+func buildAndRun(cmd *cobra.Command, builder *plan.Builder) (*result.Summary, error) {
+	p, err := builder.Build()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range p.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "passmcp: warning:", escape.Terminal(warning))
+	}
+	p.Progress = progress.To(cmd.ErrOrStderr(), len(p.Targets))
+	return runner.Run(cmd.Context(), plan.Seal(p))
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/suggest"
+)
+
+var _ = register(func() *cobra.Command {
+	cmd := &cobra.Command{Use: "checks", Short: "List the checks, or explain one", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	format := cmd.PersistentFlags().StringP("output", "o", "text", "the `format` to print: text, json or md")
+	cmd.AddCommand(&cobra.Command{
+		Use: "list", Short: "List every check", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return render.CheckList(cmd.OutOrStdout(), *format, check.All())
+		},
+	}, &cobra.Command{
+		Use: "show ID...", Short: "Say what a check is for, and how to meet it", Args: cobra.MinimumNArgs(1), ValidArgs: check.Names(),
+		RunE: func(cmd *cobra.Command, ids []string) error {
+			var found []*check.Check
+			for _, id := range ids {
+				matches := check.Find(id)
+				if len(matches) == 0 {
+					return fmt.Errorf("there is no check %q%s", id, suggest.Hint(id, check.Names()))
+				}
+				found = append(found, matches...)
+			}
+			return render.CheckDetails(cmd.OutOrStdout(), *format, found)
+		},
+	})
+	return cmd
+})

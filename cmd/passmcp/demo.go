@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+var _ = register(func() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Check the built-in flawed server acme-crm",
+		Long:  "Start the built-in flawed server acme-crm on loopback, check it and print the report. The exit code is 0.",
+		Args:  cobra.NoArgs,
+	}
+	address := cmd.Flags().String("serve", "", "only serve acme-crm, at this `address`, such as 127.0.0.1:8080")
+	system := plan.OwnSystem()
+	system.Getenv = func(name string) string {
+		if name == "PASSMCP_TOKEN" {
+			return "" // the user's own token is not for the demo
+		}
+		return plan.OwnSystem().Getenv(name)
+	}
+	builder := plan.NewBuilder(settings.Check, cmd.Flags(), system)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *address != "" {
+			return withDemoServer(cmd.Context(), *address, func(endpoint string) error {
+				fmt.Fprintln(cmd.OutOrStdout(), "acme-crm is at", endpoint)
+				<-cmd.Context().Done()
+				return nil
+			})
+		}
+		return withDemoServer(cmd.Context(), "127.0.0.1:0", func(endpoint string) error {
+			builder.Declared = func(defaults settings.Settings) ([]*target.Target, error) {
+				t, err := target.Parse(endpoint, defaults)
+				t.Name = "acme-crm"
+				return []*target.Target{t}, err
+			}
+			_, err := buildAndRun(cmd, builder)
+			return err
+		})
+	}
+	return cmd
+})
+
+func withDemoServer(ctx context.Context, address string, use func(endpoint string) error) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("serve acme-crm: %w", err)
+	}
+	server := &http.Server{Handler: fakeserver.AcmeCRM().Handler(), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
+	return errors.Join(use("http://"+listener.Addr().String()+fakeserver.StreamablePath), server.Close())
+}

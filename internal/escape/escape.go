@@ -1,0 +1,82 @@
+// Package escape keeps server text as text wherever it is written.
+package escape
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// isHidden reports whether a character moves the cursor, reorders text or cannot be seen.
+func isHidden(c rune) bool {
+	return unicode.In(c, unicode.Cc, unicode.Cf, unicode.Cs, unicode.Zl, unicode.Zp, unicode.Noncharacter_Code_Point,
+		unicode.Other_Default_Ignorable_Code_Point) || c >= 0xE0100 && c <= 0xE01EF
+}
+
+// Visible puts text on one line, and spells out each hidden character as <U+XXXX>. The result is legal in XML.
+func Visible(text string) string {
+	if !strings.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return text
+	}
+	var out strings.Builder
+	for _, c := range strings.ReplaceAll(text, "\r\n", "\n") {
+		switch {
+		case c == '\n' || c == '\t':
+			out.WriteByte(' ')
+		case isHidden(c):
+			fmt.Fprintf(&out, "<U+%04X>", c)
+		default:
+			out.WriteRune(c)
+		}
+	}
+	return out.String()
+}
+
+// Terminal is Visible for a terminal or a CI log. GitHub's runner obeys "::" at the start of a line, and "##[" anywhere.
+func Terminal(text string) string {
+	text = strings.ReplaceAll(Visible(text), "##[", "## [")
+	if rest, ok := strings.CutPrefix(strings.TrimSpace(text), "::"); ok {
+		return ": :" + rest
+	}
+	return text
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// Code puts text in a Markdown code span, where nothing is a link, a mention or HTML. It is safe in a table's cell.
+func Code(text string) string {
+	text = strings.ReplaceAll(Terminal(text), "|", "∣") // an escaped bar would show its backslash outside a table
+	fence := "`"
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	if fence != "`" || strings.TrimSpace(text) == "" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+const wordJoiner = "&#8288;"
+
+var (
+	// A backslash or an entity does not stop GitHub and GitLab from making a mention, reference, emoji or link of what
+	// follows these; an unseen joiner does.
+	linking = regexp.MustCompile(`[@#!%~^$&:][\p{L}\p{N}_"+/-]|(?i:www\.|\bgh-)`)
+	markup  = strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "~", `\~`, "$", `\$`, "{", `\{`,
+		"|", "&#124;", "<", "&lt;", ">", "&gt;", "&", "&amp;", "\x00", wordJoiner,
+	)
+	blockStart = regexp.MustCompile(`^([-+=#/]|\d+[.)])`)
+)
+
+// Markdown makes text safe as running text on GitHub and GitLab, in a table's cell or at the start of a line.
+func Markdown(text string) string {
+	text = linking.ReplaceAllStringFunc(strings.TrimSpace(Terminal(text)), func(match string) string { return match[:1] + "\x00" + match[1:] })
+	if blockStart.MatchString(text) {
+		text = "\x00" + text
+	}
+	return markup.Replace(text)
+}

@@ -1,0 +1,134 @@
+// Package plan turns a command line into the plan of a run. The commands and `passmcp ci` share it, so that a flag
+// means the same everywhere. All bad input is found here, before any request.
+package plan
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/gate"
+	"github.com/passmcp/passmcp-action/internal/probe"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Plan is everything that a run needs. It holds secrets.
+type Plan struct {
+	// Defaults are the settings that each target starts from.
+	Defaults settings.Settings
+	Targets  []*target.Target
+	Probe    probe.Environment
+	// Parallel is how many targets are checked at once.
+	Parallel int
+	Gate     gate.Policy
+
+	ReportDir      string
+	Outputs        []Output
+	Color, Verbose bool
+	// Warnings are for the user's eyes, and stop nothing.
+	Warnings []string
+	// Progress, if set, is told of each step. Calls may overlap.
+	Progress func(Step)
+	// Fallback is where a target that no file declares is said to be declared.
+	Fallback result.Source
+}
+
+// Output is one rendering of the run, to a file or else to Writer.
+type Output struct {
+	Format render.Format
+	File   string
+	Writer io.Writer
+}
+
+// Step is a target entering a phase or, with Done set, ending.
+type Step struct {
+	Target string
+	Phase  settings.Phase
+	Done   *result.Report
+}
+
+// System is the process around a plan.
+type System struct {
+	Getenv func(string) string
+	Stdin  io.Reader
+	// Stdout gets the report. Nil means that none is printed.
+	Stdout io.Writer
+}
+
+// OwnSystem returns this process's environment and standard streams.
+func OwnSystem() System { return System{Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout} }
+
+// Builder makes a plan from flags.
+type Builder struct {
+	Plan
+	System
+	Flags *pflag.FlagSet
+	// Declared holds targets from elsewhere, such as CI inputs. It is called once the default settings stand.
+	Declared func(defaults settings.Settings) ([]*target.Target, error)
+	// OnUnset, if set, decides what becomes of a target whose credential variable is empty. Nil makes that an error.
+	OnUnset func(t *target.Target, unset error) error
+
+	steps []func() error
+}
+
+// A group declares some flags, and returns the step that applies them once they are parsed.
+type group func(*Builder) (apply func() error)
+
+// groups are applied in this order: settings, then the targets that start from them, then the rest.
+var groups = []group{phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags}
+
+// NewBuilder declares the flags of a run.
+func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {
+	b := &Builder{Flags: flags, System: system}
+	b.Defaults = settings.Default()
+	b.Defaults.Mode = mode
+	flags.SortFlags = false
+	for _, declare := range groups {
+		b.steps = append(b.steps, declare(b))
+	}
+	return b
+}
+
+// Build makes the plan, once the flags have been parsed.
+func (b *Builder) Build() (*Plan, error) {
+	for _, apply := range b.steps {
+		if err := apply(); err != nil {
+			return nil, err
+		}
+	}
+	return &b.Plan, nil
+}
+
+// Parse makes a plan from a command line, less the command's name.
+func Parse(mode settings.Mode, args []string, system System) (*Plan, error) {
+	flags := pflag.NewFlagSet(string(mode), pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	b := NewBuilder(mode, flags, system)
+	if err := flags.Parse(args); err != nil {
+		return nil, ExplainFlagError(flags, err)
+	}
+	return b.Build()
+}
+
+func (b *Builder) warn(format string, args ...any) {
+	b.Warnings = append(b.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Sealed is a plan whose fields are out of the reach of other modules, so that they are no promise.
+type Sealed struct{ plan *Plan }
+
+// Seal wraps a plan for runner.Run.
+func Seal(p *Plan) *Sealed { return &Sealed{p} }
+
+// Unseal returns the plan inside, or nil.
+func Unseal(s *Sealed) *Plan {
+	if s == nil {
+		return nil
+	}
+	return s.plan
+}

@@ -1,0 +1,38 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+func stdioFlags(b *Builder) func() error {
+	dir := b.Flags.String("stdio-dir", "", "start stdio servers in this `folder`")
+	forwarded := b.Flags.StringArray("stdio-env", nil, "pass this variable on to stdio servers, by `NAME`")
+	set := b.Flags.StringArray("stdio-set", nil, "give stdio servers a variable, as `NAME=value`")
+	return func() error {
+		var variables []target.Value
+		for _, name := range *forwarded {
+			if !target.IsVariableName(name) {
+				return errors.New("--stdio-env takes a variable's name; use --stdio-set for NAME=value")
+			}
+			variables = append(variables, target.FromVariable(name, name))
+		}
+		for i, pair := range *set {
+			name, value, ok := strings.Cut(pair, "=")
+			if !ok || !target.IsVariableName(name) {
+				return fmt.Errorf("--stdio-set number %d is not NAME=value", i+1)
+			}
+			variables = append(variables, target.Value{Name: name, Text: value, From: "--stdio-set"})
+		}
+		for _, t := range b.Targets {
+			if t.IsStdio() {
+				t.Dir, t.Env = cmp.Or(t.Dir, *dir), append(t.Env, variables...)
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+func targetFlags(b *Builder) func() error {
+	files := b.Flags.StringArray("targets-file", nil, "read targets from this `file`: one a line, TOML, or an MCP client config")
+	stdio := b.Flags.Bool("stdio", false, "start the command that follows -- and check it over stdio")
+	return func() (err error) {
+		if err := b.addArguments(*stdio); err != nil {
+			return err
+		}
+		for _, file := range *files {
+			found, err := target.ReadFile(file, b.Defaults)
+			if err != nil {
+				return err
+			}
+			b.Targets = append(b.Targets, found...)
+		}
+		if b.Declared != nil {
+			found, err := b.Declared(b.Defaults)
+			if err != nil {
+				return err
+			}
+			b.Targets = append(b.Targets, found...)
+		}
+		if len(b.Targets) == 0 {
+			return errors.New("no target is given; name a URL, or use --targets-file FILE or --stdio -- COMMAND")
+		}
+		b.Fallback = workflowFile(b.Getenv)
+		b.Targets, err = target.Identify(b.Targets)
+		return err
+	}
+}
+
+// addArguments adds the URLs on the command line, and the command after its "--".
+func (b *Builder) addArguments(stdio bool) error {
+	urls, command := b.Flags.Args(), []string(nil)
+	if stdio {
+		at := max(b.Flags.ArgsLenAtDash(), 0)
+		if urls, command = urls[:at], urls[at:]; len(command) == 0 {
+			return errors.New("--stdio needs a command, as in: --stdio -- node server.js")
+		}
+	}
+	for _, text := range urls {
+		t, err := target.Parse(text, b.Defaults)
+		if err != nil {
+			return err
+		}
+		b.Targets = append(b.Targets, t)
+	}
+	if stdio {
+		b.Targets = append(b.Targets, &target.Target{Command: command, Settings: b.Defaults})
+	}
+	return nil
+}
+
+// workflowFile returns the CI file that started this run, where there is one.
+func workflowFile(getenv func(string) string) result.Source {
+	// GitHub's is OWNER/REPO/PATH@REF.
+	reference, _, _ := strings.Cut(getenv("GITHUB_WORKFLOW_REF"), "@")
+	if parts := strings.SplitN(reference, "/", 3); len(parts) == 3 {
+		return result.Source{File: parts[2], Line: 1}
+	}
+	if file := getenv("CI_CONFIG_PATH"); file != "" {
+		return result.Source{File: file, Line: 1}
+	}
+	return result.Source{}
+}
+
+// SourceOf returns where a target was declared, relative to the working directory if that holds it.
+func (p *Plan) SourceOf(t *target.Target) result.Source {
+	source := t.Source
+	if source.File == "" {
+		return p.Fallback
+	}
+	if here, err := os.Getwd(); err == nil && filepath.IsAbs(source.File) {
+		if relative, err := filepath.Rel(here, source.File); err == nil && filepath.IsLocal(relative) {
+			source.File = relative
+		}
+	}
+	source.File = filepath.ToSlash(filepath.Clean(source.File))
+	return source
+}

@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// outputs writes what a plan asks for. A target's evidence goes to disk as the target ends.
+type outputs struct {
+	plan *plan.Plan
+	// folder is nil when the plan has no report folder.
+	folder *folder.Folder
+
+	mu sync.Mutex
+	// records is nil unless a format needs them.
+	records map[string]*record.Record
+}
+
+func openOutputs(p *plan.Plan) (o *outputs, err error) {
+	o = &outputs{plan: p}
+	if slices.ContainsFunc(p.Outputs, func(output plan.Output) bool { return output.Format.NeedsRecords }) {
+		o.records = map[string]*record.Record{}
+	}
+	if p.ReportDir != "" {
+		o.folder, err = folder.Open(p.ReportDir)
+	}
+	return o, err
+}
+
+func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) error {
+	if o.records != nil {
+		o.mu.Lock()
+		o.records[row.Name] = evidence
+		o.mu.Unlock()
+	}
+	if o.folder == nil {
+		return nil
+	}
+	for _, file := range render.TargetFiles() {
+		if err := o.folder.Write(path.Join(row.Dir, file.Name), func(w io.Writer) error { return file.Write(w, row.Report, evidence) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *outputs) finish(summary *result.Summary) error {
+	run := render.Run{Summary: summary, Records: o.records, Verbose: o.plan.Verbose}
+	if err := o.finishFolder(run); err != nil {
+		return err
+	}
+	for _, output := range o.plan.Outputs {
+		run.Color = o.plan.Color && output.File == ""
+		write := func(w io.Writer) error { return output.Format.Write(w, run) }
+		if output.File != "" {
+			if err := folder.WriteFile(output.File, write); err != nil {
+				return err
+			}
+		} else if err := write(output.Writer); err != nil {
+			return fmt.Errorf("print the report: %w", err)
+		}
+	}
+	return nil
+}
+
+func (o *outputs) finishFolder(run render.Run) error {
+	if o.folder == nil {
+		return nil
+	}
+	// summary.json comes last, so that whoever finds it finds the rest.
+	for _, format := range append(render.RootFiles(), render.Format{File: folder.Summary, Write: render.Summary}) {
+		if err := o.folder.Write(format.File, func(w io.Writer) error { return format.Write(w, run) }); err != nil {
+			return err
+		}
+	}
+	return o.folder.Commit()
+}
+
+func (o *outputs) close() error {
+	if o.folder == nil {
+		return nil
+	}
+	return o.folder.Close()
+}

@@ -1,0 +1,98 @@
+// Package runner checks MCP servers and writes the report folder. It knows nothing of CI.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/probe"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/verdict"
+	"github.com/passmcp/passmcp-action/internal/version"
+	"github.com/passmcp/passmcp-action/internal/wire"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Plan says what to check, and how. NewPlan makes one.
+type Plan = plan.Sealed
+
+// NewPlan makes a plan from a command line of passmcp that starts with "check" or "scan". It reads the files and
+// variables that the arguments name, and contacts nothing. Running the plan prints nothing.
+func NewPlan(args ...string) (*Plan, error) {
+	if len(args) == 0 || args[0] != string(settings.Check) && args[0] != string(settings.Scan) {
+		return nil, errors.New(`the first argument must be "check" or "scan"`)
+	}
+	p, err := plan.Parse(settings.Mode(args[0]), args[1:], plan.System{Getenv: os.Getenv, Stdin: os.Stdin})
+	if err != nil {
+		return nil, err
+	}
+	return plan.Seal(p), nil
+}
+
+// Run checks every target of a plan and applies the gate. A server's faults, its being down among them, are in the
+// summary; an error means that the run itself failed. If ctx ends, what was seen so far is reported as incomplete.
+func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error) {
+	p := plan.Unseal(sealed)
+	if p == nil {
+		return nil, errors.New("the plan is empty; make it with NewPlan")
+	}
+	out, err := openOutputs(p)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, out.close()) }()
+
+	summary = &result.Summary{
+		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
+		Targets: make([]result.TargetSummary, len(p.Targets)), Findings: []result.Finding{},
+	}
+	env := p.Probe
+	env.Pacer = &wire.Pacer{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(p.Parallel, 1))
+	for i, t := range p.Targets {
+		group.Go(func() error {
+			evidence, err := probeTarget(ctx, p, t, env)
+			if err != nil {
+				return fmt.Errorf("%s: %w", t.Name, err)
+			}
+			report := verdict.Of(evidence)
+			summary.Targets[i] = rowOf(report, folder.TargetDir(t.Name, len(p.Targets)), p.SourceOf(t))
+			if p.Progress != nil {
+				p.Progress(plan.Step{Target: t.Name, Done: report})
+			}
+			return out.addTarget(summary.Targets[i], evidence)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	p.Gate.Apply(summary)
+	return summary, out.finish(summary)
+}
+
+func probeTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.Environment) (*record.Record, error) {
+	if p.Progress != nil {
+		env.OnPhase = func(phase settings.Phase) { p.Progress(plan.Step{Target: t.Name, Phase: phase}) }
+	}
+	return probe.Run(ctx, t, env)
+}
+
+func rowOf(report *result.Report, dir string, source result.Source) result.TargetSummary {
+	row := result.TargetSummary{
+		Name: report.Target.Name, Endpoint: report.Target.Endpoint, Dir: dir, Source: source,
+		Complete: report.Complete, Grade: report.Score.Grade, Report: report,
+	}
+	if report.Complete {
+		row.Score = &report.Score.Total
+	}
+	return row
+}
