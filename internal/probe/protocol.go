@@ -60,11 +60,12 @@ func (c *client) protocolRequests() []request {
 }
 
 func (c *client) sendInvalidFrames(control *record.Event) {
-	cutOff := request{label: record.MalformedJSON, method: c.liveness("").method, frame: []byte(`{"jsonrpc":"2.0","id":1,"method":`), control: control}
+	// The line is wrong, not merely unfinished, so that a server which reads a stream of JSON cannot wait for more.
+	malformed := request{label: record.MalformedJSON, method: c.liveness("").method, frame: []byte(`{"jsonrpc":"2.0","id":1,"method":}`), control: control}
 	if c.kind == record.Streamable {
-		c.send(cutOff)
+		c.send(malformed)
 	} else if throwaway := c.sibling(); throwaway != nil {
-		throwaway.sendFenced(cutOff)
+		throwaway.sendFenced(malformed)
 		throwaway.close()
 	}
 }

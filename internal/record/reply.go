@@ -90,7 +90,7 @@ func (e *Event) answer() string {
 	code, isError := e.ErrorCode()
 	switch {
 	case isError:
-		if message := e.Reply().Get("error.message").String(); message != "" {
+		if message := strings.Join(strings.Fields(e.Reply().Get("error.message").String()), " "); message != "" {
 			return fmt.Sprintf("error %d (%s)", code, Excerpt(message, 120))
 		}
 		return fmt.Sprintf("error %d", code)

@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -28,7 +27,7 @@ func describe(report *result.Report, e *check.Evidence) {
 		if event.Kind == record.Exchange {
 			report.Telemetry.Requests++
 		}
-		if event.Identity == record.Anonymous && event.Status == http.StatusUnauthorized {
+		if event.Identity == record.Anonymous && event.Status == 401 {
 			report.Auth.Required = true
 		}
 	}

@@ -119,7 +119,7 @@ func (h *HTTP) start(ctx context.Context, request Request) *call {
 	c.ctx, c.cancel = startCall(ctx)
 	c.started = time.Now()
 	for err == nil {
-		if c.response, err = h.roundTrip(c, u, request); err != nil {
+		if c.response, err = h.roundTrip(c, u, request); err != nil { //nolint:bodyclose // finish closes it
 			break
 		}
 		c.Status, c.ResponseHeader = c.response.StatusCode, c.response.Header

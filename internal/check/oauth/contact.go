@@ -2,8 +2,6 @@
 package oauth
 
 import (
-	"net/http"
-
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -27,7 +25,7 @@ var _ = check.Declare(check.Check{
 			r.Skip(e, "the run stopped first")
 		case c.Value.Opened:
 			r.Pass(e, "a session opens without credentials")
-		case e.Status == http.StatusUnauthorized:
+		case e.Status == 401:
 			r.Pass(e, "a request without credentials got HTTP 401")
 		case c.Value.Denied, r.Target.AuthMode != "none" && e.Status != 0:
 			r.Warn(e, "a request without credentials got %s; expected HTTP 401, which starts a client's login", e.Outcome())

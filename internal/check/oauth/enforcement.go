@@ -1,8 +1,6 @@
 package oauth
 
 import (
-	"net/http"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -23,7 +21,7 @@ var _ = check.Declare(check.Check{
 			alone.Control = 0 // its control is the request with no token, which is rightly refused too
 			check.Refusal{
 				What: "a made-up token", Expected: "HTTP 401", IfAccepted: result.Critical,
-				IsRight: func(e *record.Event) bool { return e.Status == http.StatusUnauthorized },
+				IsRight: func(e *record.Event) bool { return e.Status == 401 },
 			}.Judge(r, &alone)
 		}),
 })

@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"net/http"
-
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -45,7 +43,7 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(check.Probed(record.WrongMethodTag, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), check.Refusal{
 		What: "an Mcp-Method header that differs from the body", Expected: "HTTP 400 with error -32020", IfAccepted: result.Major,
 		IsRight: func(e *record.Event) bool {
-			return e.Status == http.StatusBadRequest && e.HasCode(record.HeaderMismatch)
+			return e.Status == 400 && e.HasCode(record.HeaderMismatch)
 		},
 	}.Judge),
 })

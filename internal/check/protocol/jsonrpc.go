@@ -2,8 +2,6 @@
 package protocol
 
 import (
-	"net/http"
-
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -69,15 +67,15 @@ var _ = check.Declare(check.Check{
 		switch {
 		case fence != nil && fence.Failed(record.Closed) && r.Target.IsStdio():
 			// The official Go SDK does this by default.
-			r.Warn(e.Cite().And(fence), "after a line of cut-off JSON %s; expected it to go on serving", fence.Failure.Message)
+			r.Warn(e.Cite().And(fence), "after a line of malformed JSON %s; expected it to go on serving", fence.Failure.Message)
 		case fence != nil && fence.Failed(record.TimedOut, record.Closed):
-			r.Major(e.Cite().And(fence), "a valid request after cut-off JSON got %s; expected a reply", fence.Outcome())
+			r.Major(e.Cite().And(fence), "a valid request after malformed JSON got %s; expected a reply", fence.Outcome())
 		case fence != nil && !e.Reply().Exists() && e.Status < 400:
-			r.Info(e.Cite().And(fence), "cut-off JSON got no answer and the server went on, as the official SDKs do")
+			r.Info(e.Cite().And(fence), "malformed JSON got no answer and the server went on, as the official SDKs do")
 		default:
 			check.Refusal{
-				What: "cut-off JSON", Expected: "error -32700 or HTTP 400", IfAccepted: result.Minor,
-				IsRight: func(e *record.Event) bool { return e.Status == http.StatusBadRequest || e.HasCode(record.ParseError) },
+				What: "malformed JSON", Expected: "error -32700 or HTTP 400", IfAccepted: result.Minor,
+				IsRight: func(e *record.Event) bool { return e.Status == 400 || e.HasCode(record.ParseError) },
 			}.Judge(r, e)
 		}
 	}),

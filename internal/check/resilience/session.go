@@ -2,8 +2,6 @@
 package resilience
 
 import (
-	"net/http"
-
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -17,7 +15,7 @@ var _ = check.Declare(check.Check{
 	Fix: "Answer HTTP 404 to the id of a session that has ended.",
 	Run: check.Each(check.Probed(record.EndedSession, check.NotApplicable("the server has no session that a client can end")), func(r *check.Report, e *record.Event) {
 		switch {
-		case e.Status == http.StatusNotFound:
+		case e.Status == 404:
 			r.Pass(e, "a request in a deleted session got HTTP 404")
 		case e.Failure != nil:
 			r.Major(e, "a request in a deleted session got %s; expected HTTP 404", e.Outcome())
