@@ -88,7 +88,11 @@ func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builde
 	b.Defaults = settings.Default()
 	b.Defaults.Mode = mode
 	flags.SortFlags = false
-	for _, declare := range groups {
+	chosen := groups
+	if mode == settings.Lint {
+		chosen = lintGroups
+	}
+	for _, declare := range chosen {
 		b.steps = append(b.steps, declare(b))
 	}
 	return b

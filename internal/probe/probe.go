@@ -90,6 +90,9 @@ func (e skipError) Error() string { return string(e) }
 
 // Run probes a target and returns its sealed record. What goes wrong with the server is in the record, not the error.
 func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record, error) {
+	if t.Saved != nil {
+		return recordSaved(t)
+	}
 	started := time.Now()
 	limit := t.Settings.Limits.TargetTimeout
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &wire.LimitError{Flag: "target-timeout", What: "the target took over " + limit.String()})

@@ -30,3 +30,9 @@ var (
 
 // Subject names one of the list's items in events and findings.
 func (l List) Subject(key string) string { return l.Kind + ":" + key }
+
+// SavedOpening labels the event that stands in for the handshake where the catalogue comes from a file.
+const SavedOpening Label = "saved-opening"
+
+// File is the transport of a catalogue that comes from a file.
+const File = "file"

@@ -16,6 +16,8 @@ const (
 	Check Mode = "check"
 	// Scan is passive: no tool call and no invalid request.
 	Scan Mode = "scan"
+	// Lint judges lists that were saved to files.
+	Lint Mode = "lint"
 )
 
 // Settings is everything, besides the server's answers, that a verdict may depend on.
@@ -25,10 +27,11 @@ type Settings struct {
 	Phases        []Phase `json:"phases,omitempty"`
 	CaptureBodies bool    `json:"capture_bodies,omitempty"`
 
-	Calls   Calls   `json:"calls"`
-	Pacing  Pacing  `json:"pacing"`
-	Limits  Limits  `json:"limits"`
-	Posture Posture `json:"posture"`
+	Catalog Expectations `json:"catalog,omitzero"`
+	Calls   Calls        `json:"calls"`
+	Pacing  Pacing       `json:"pacing"`
+	Limits  Limits       `json:"limits"`
+	Posture Posture      `json:"posture"`
 }
 
 // Default returns the settings of a plain `passmcp check`.

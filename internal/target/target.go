@@ -23,6 +23,8 @@ type Target struct {
 	URL     *url.URL
 	Command []string
 	Dir     string
+	// Saved is set instead for a catalogue that comes from a file.
+	Saved *Saved
 	// Env holds the variables that a stdio server gets on top of the minimal environment.
 	Env         []Value
 	Credentials Credentials
@@ -35,6 +37,9 @@ func (t *Target) IsStdio() bool { return t.URL == nil }
 
 // Endpoint returns the URL or command line with its secrets masked.
 func (t *Target) Endpoint() string {
+	if t.Saved != nil {
+		return t.Source.File
+	}
 	if t.IsStdio() {
 		return strings.Join(t.MaskedCommand(), " ")
 	}

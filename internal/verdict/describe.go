@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/check/performance"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -20,6 +21,8 @@ func describe(report *result.Report, e *check.Evidence) {
 	report.Target = result.Target{Name: t.Name, Endpoint: t.Endpoint, Host: t.Host, Scheme: t.Scheme, Transport: "http", Command: t.Command}
 	if t.IsStdio() {
 		report.Target.Transport = "stdio"
+	} else if e.Settings.Mode == settings.Lint {
+		report.Target.Transport = record.File
 	}
 	report.Auth = result.Auth{Mode: t.AuthMode, Sources: t.AuthSources}
 	report.Telemetry.SHA256 = e.SHA256()

@@ -50,7 +50,7 @@ type Target struct {
 	Endpoint string `json:"endpoint"`
 	Host     string `json:"host,omitempty"`
 	Scheme   string `json:"scheme,omitempty"`
-	// Transport is "http" or "stdio".
+	// Transport is "http", "stdio" or, for a saved list, "file".
 	Transport string   `json:"transport"`
 	Command   []string `json:"command,omitempty"`
 }
@@ -97,6 +97,10 @@ type Catalog struct {
 	Resources         int    `json:"resources"`
 	ResourceTemplates int    `json:"resource_templates"`
 	Prompts           int    `json:"prompts"`
+	// Changes lists what differs from the baseline, if there is one.
+	Changes []Change `json:"changes,omitempty"`
+	Clients []Client `json:"clients,omitempty"`
+	Tokens  Tokens   `json:"tokens,omitzero"`
 }
 
 // Tool describes one listed tool.

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = register(func() *cobra.Command {
+	return checking(settings.Lint, &cobra.Command{
+		Use:   "lint FILE...",
+		Short: "Run the catalogue checks on saved lists, with no network",
+		Long: `Run the catalogue checks on saved lists, with no network. Each file is one server: {"tools": [...]}, a whole
+JSON-RPC reply, or a bare array of tools. Prompts, resources and instructions beside the tools are checked too.`,
+		Example: `  passmcp lint tools.json
+  passmcp lint crm.json billing.json --output json
+  ./print-tools | passmcp lint -`,
+	})
+})

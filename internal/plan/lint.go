@@ -1,0 +1,65 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/textfile"
+)
+
+// lintGroups take the place of groups where the targets are saved lists, and nothing is contacted.
+var lintGroups = []group{limitFlags, savedFlags, gateFlags, outputFlags}
+
+func savedFlags(b *Builder) func() error {
+	for _, needsServer := range []string{"timeout", "target-timeout", "max-target-bytes", "max-pages"} {
+		b.Flags.Lookup(needsServer).Hidden = true
+	}
+	revision := b.Flags.String("spec", "", "judge by this MCP `revision`, not by the one that the file's shape suggests")
+	return func() error {
+		switch {
+		case b.Flags.NArg() == 0:
+			return errors.New("no file is given; name a saved tools/list result, or - for standard input")
+		case *revision != "" && !slices.Contains(settings.Revisions, *revision):
+			return fmt.Errorf("--spec is %q; give one of %s", *revision, strings.Join(settings.Revisions, ", "))
+		}
+		b.Defaults.Phases = []settings.Phase{settings.Catalog}
+		seen := map[string]bool{}
+		for _, file := range b.Flags.Args() {
+			if file = filepath.Clean(file); seen[file] {
+				continue
+			}
+			t, err := b.readSaved(file)
+			if err != nil {
+				return err
+			}
+			if *revision != "" {
+				t.Saved.Revision = *revision
+			}
+			seen[file], b.Targets = true, append(b.Targets, t)
+		}
+		target.NameSaved(b.Targets)
+		return nil
+	}
+}
+
+func (b *Builder) readSaved(file string) (*target.Target, error) {
+	if file != "-" || b.Stdin == nil {
+		text, err := textfile.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		return target.ParseSaved(file, text, b.Defaults)
+	}
+	raw, errRead := io.ReadAll(b.Stdin)
+	text, errDecode := textfile.Decode(raw)
+	if err := errors.Join(errRead, errDecode); err != nil {
+		return nil, fmt.Errorf("read standard input: %w", err)
+	}
+	return target.ParseSaved("stdin", text, b.Defaults)
+}
