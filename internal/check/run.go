@@ -15,7 +15,7 @@ func Run(evidence *Evidence, phase settings.Phase) (findings []result.Finding, e
 			continue
 		}
 		found, crash := c.run(evidence)
-		if findings = append(findings, found...); err == nil {
+		if findings = append(findings, selected(found, evidence.Settings.Posture)...); err == nil {
 			err = crash
 		}
 	}

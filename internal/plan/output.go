@@ -9,24 +9,74 @@ import (
 	"golang.org/x/term"
 
 	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 func outputFlags(b *Builder) func() error {
-	name := b.Flags.StringP("output", "o", "text", "the `format` to print: "+strings.Join(render.Names(), ", "))
+	declare := checkOutputFlags
+	if b.Defaults.Mode == settings.Scan {
+		declare = scanOutputFlags
+	}
+	apply := declare(b)
 	b.Flags.StringVar(&b.ReportDir, "report-dir", "", "write every report and the evidence to this `folder`")
 	b.Flags.BoolVarP(&b.Verbose, "verbose", "v", false, "show every finding, also those that passed")
 	plain := b.Flags.Bool("no-color", false, "use no colour; NO_COLOR does the same")
 	return func() error {
-		format, err := render.Named(*name)
-		if err != nil {
-			return fmt.Errorf("--output: %w", err)
-		}
-		if b.Stdout != nil {
-			b.Outputs = append(b.Outputs, Output{Format: format, Writer: b.Stdout})
-		}
 		b.Color = !*plain && b.Getenv("NO_COLOR") == "" && b.Getenv("TERM") != "dumb" && IsTerminal(b.Stdout)
-		return nil
+		return apply()
 	}
+}
+
+func formatUsage() string { return "the `format` of the report: " + strings.Join(render.Names(), ", ") }
+
+func checkOutputFlags(b *Builder) func() error {
+	name := b.Flags.StringP("output", "o", "text", formatUsage())
+	return func() error { return b.addOutput("output", *name, "") }
+}
+
+// scanOutputFlags are mcp-posture's, where --output is a file.
+func scanOutputFlags(b *Builder) func() error {
+	name := b.Flags.StringP("format", "f", "text", formatUsage())
+	file := b.Flags.StringP("output", "o", "", "write the report to this `file` instead of printing it")
+	posture := b.Flags.String("json", "", "also write JSON in mcp-posture's shape to this `file`")
+	further := map[string]*string{
+		"sarif":    b.Flags.String("sarif", "", "also write SARIF to this `file`"),
+		"markdown": b.Flags.String("markdown", "", "also write Markdown to this `file`"),
+	}
+	return func() error {
+		if _, err := render.Named(*file); err == nil {
+			return fmt.Errorf("on scan, --output names a file; pass --format %[1]s for that format, or --output ./%[1]s for such a file", *file)
+		}
+		if strings.EqualFold(*name, "table") {
+			*name = "text"
+		}
+		for _, flag := range []string{"sarif", "markdown"} {
+			if *further[flag] == "" {
+				continue
+			}
+			if err := b.addOutput(flag, flag, *further[flag]); err != nil {
+				return err
+			}
+		}
+		if *posture != "" {
+			b.Outputs = append(b.Outputs, Output{Format: render.Posture(b.Flags.Lookup("fail-on").Value.String()), File: *posture})
+		}
+		return b.addOutput("format", *name, *file)
+	}
+}
+
+// addOutput renders the run to a file or, with none, to standard output if the plan has one.
+func (b *Builder) addOutput(flag, name, file string) error {
+	format, err := render.Named(name)
+	switch {
+	case err != nil:
+		return fmt.Errorf("--%s: %w", flag, err)
+	case file != "" && file != "-":
+		b.Outputs = append(b.Outputs, Output{Format: format, File: file})
+	case b.Stdout != nil:
+		b.Outputs = append(b.Outputs, Output{Format: format, Writer: b.Stdout})
+	}
+	return nil
 }
 
 // IsTerminal reports whether a person is watching a stream.

@@ -1,8 +1,67 @@
 package plan
 
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	_ "github.com/passmcp/passmcp-action/internal/check/all" // the ids that --enable and --disable take
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/suggest"
+)
+
 func postureFlags(b *Builder) func() error {
 	posture := &b.Defaults.Posture
-	b.Flags.BoolVar(&posture.AllowPrivate, "allow-private", false, "let URLs that a server supplies lead to private addresses")
-	b.Flags.BoolVar(&posture.OnlyNamedHosts, "only-named-hosts", false, "contact nothing but the targets' own hosts")
-	return func() error { return nil }
+	applyNetwork := NetworkFlags(b.Flags, posture, &b.Probe)
+	exposure := b.Flags.String("exposure", "", "with `public`, judge a server on a private address as it will be deployed")
+	login := b.Flags.String("login", "", "with `none`, say that the servers are open on purpose")
+	spec := b.Flags.String("spec", "auto", "judge authorization by this `revision`; auto takes the negotiated one, or else the newest")
+	enable := b.Flags.StringSlice("enable", nil, "report only these `checks`: ids, MCPP aliases or families")
+	disable := b.Flags.StringSlice("disable", nil, "leave out these `checks`; it wins over --enable")
+	b.Flags.BoolVar(&posture.NoTLSProbe, "no-tls-probe", false, "do not try TLS 1.0 and 1.1")
+	b.Flags.BoolVar(&posture.TokenInQuery, "probe-query-token", false, "send the real token in a URL once, to see that it is refused; the server may log it")
+	b.Flags.StringVar(&posture.UserAgent, "user-agent", "", "send this `text` as the User-Agent")
+	if b.Defaults.Mode == settings.Scan {
+		// mcp-posture's --concurrency counts targets, and a scan has no burst.
+		concurrency, parallel := b.Flags.Lookup("concurrency"), b.Flags.Lookup("parallel")
+		concurrency.Value, concurrency.DefValue, concurrency.Usage = parallel.Value, parallel.DefValue, "the same as --parallel"
+	}
+	return func() error {
+		switch {
+		case *exposure != "" && *exposure != "public":
+			return fmt.Errorf(`--exposure is %q; write "public" or leave it out`, *exposure)
+		case *login != "" && *login != "none":
+			return errors.New(`--login takes only "none"; to log in, run "passmcp login URL --token-file FILE" and pass --token-file`)
+		case *spec != "auto" && !slices.Contains(settings.Revisions, *spec):
+			return fmt.Errorf("--spec is %q; write auto or one of %s", *spec, strings.Join(settings.Revisions, ", "))
+		case !httpguts.ValidHeaderFieldValue(posture.UserAgent):
+			return errors.New("--user-agent holds a line break or control character")
+		}
+		posture.Public, posture.NoLogin = posture.Public || *exposure != "", posture.NoLogin || *login != ""
+		if *spec != "auto" {
+			posture.Spec = *spec
+		}
+		var errEnable, errDisable error
+		posture.Enable, errEnable = checkNames("enable", *enable)
+		posture.Disable, errDisable = checkNames("disable", *disable)
+		return errors.Join(errEnable, errDisable, applyNetwork())
+	}
+}
+
+// checkNames refuses a word that names nothing, which would silently change what is checked.
+func checkNames(flag string, words []string) ([]string, error) {
+	var names []string
+	for _, word := range words {
+		found := check.Expand(word)
+		if len(found) == 0 {
+			return nil, fmt.Errorf("--%s: there is no check or family %q%s", flag, word, suggest.Hint(word, check.Names()))
+		}
+		names = append(names, found...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }

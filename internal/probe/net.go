@@ -61,7 +61,7 @@ func (r *run) lookUp(ctx context.Context) error {
 
 func (r *run) dial(ctx context.Context) (net.Conn, error) {
 	tcp := record.TCP{Address: wire.HostPort(r.target.URL)}
-	conn, err := r.http.Guard.DialContext(ctx, "tcp", tcp.Address)
+	conn, err := r.http.DialContext(ctx, "tcp", tcp.Address)
 	if err != nil {
 		tcp.Error = err.Error()
 		if opErr, ok := errors.AsType[*net.OpError](err); ok {

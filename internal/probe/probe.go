@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,6 +29,7 @@ type Environment struct {
 	// Pacer is shared by the targets of a run, so that those on one host share its rate.
 	Pacer *wire.Pacer
 	Roots *x509.CertPool
+	Proxy *url.URL
 	// OnPhase is called as each phase starts.
 	OnPhase func(settings.Phase)
 }
@@ -53,6 +55,7 @@ type run struct {
 	clients []*client
 
 	contacts map[record.Identity]*contact
+	oauth    oauthState
 	// sessions are the connections that the phases after the handshake use, newest revision first.
 	sessions []*client
 	// spare is a started stdio process that no session uses.
@@ -121,7 +124,7 @@ func newRun(ctx context.Context, t *target.Target, env Environment) *run {
 	if !t.IsStdio() {
 		posture := r.settings.Posture
 		r.http = &wire.HTTP{
-			Budget: r.budget, Pacer: cmp.Or(env.Pacer, &wire.Pacer{}), RPS: r.settings.Pacing.RPS, Roots: env.Roots,
+			Budget: r.budget, Pacer: cmp.Or(env.Pacer, &wire.Pacer{}), RPS: r.settings.Pacing.RPS, Roots: env.Roots, Proxy: env.Proxy,
 			Guard: &wire.Guard{
 				Network: cmp.Or(env.Network, wire.SystemNetwork), TargetHost: t.URL.Hostname(),
 				TrustTarget: r.settings.Mode != settings.Scan, AllowPrivate: posture.AllowPrivate, OnlyTargetHost: posture.OnlyNamedHosts,

@@ -28,6 +28,8 @@ type HTTP struct {
 	RPS float64
 	// Roots replaces the system's certificate authorities.
 	Roots *x509.CertPool
+	// Proxy, if set, carries every connection in a CONNECT tunnel.
+	Proxy *url.URL
 
 	once      sync.Once
 	transport *http.Transport
@@ -44,7 +46,7 @@ func (h *HTTP) TLSConfig(serverName string) *tls.Config {
 func (h *HTTP) roundTripper() *http.Transport {
 	h.once.Do(func() {
 		h.transport = &http.Transport{
-			DialContext: h.Guard.DialContext, TLSClientConfig: h.TLSConfig(""), TLSHandshakeTimeout: dialTimeout,
+			DialContext: h.DialContext, TLSClientConfig: h.TLSConfig(""), TLSHandshakeTimeout: dialTimeout,
 			ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, MaxResponseHeaderBytes: 256 << 10,
 			// With no compression there is no compression bomb.
 			DisableCompression: true,

@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/probe"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/textfile"
+)
+
+// NetworkFlags declares the flags that say where a command may connect and whom it trusts, and returns the step that
+// applies them.
+func NetworkFlags(flags *pflag.FlagSet, posture *settings.Posture, env *probe.Environment) func() error {
+	flags.BoolVar(&posture.AllowPrivate, "allow-private", false, "allow private addresses: a scan's target, and URLs that a server supplies")
+	flags.BoolVar(&posture.OnlyNamedHosts, "only-named-hosts", false, "contact nothing but the targets' own hosts")
+	bundle := flags.String("ca-bundle", "", "also trust the certificate authorities in this PEM `file`")
+	proxy := flags.String("proxy", "", "tunnel every connection through the HTTP proxy at this `URL`")
+	return func() (err error) {
+		if *bundle != "" {
+			if env.Roots, err = readRoots(*bundle); err != nil {
+				return fmt.Errorf("--ca-bundle: %w", err)
+			}
+		}
+		if *proxy != "" {
+			env.Proxy, err = url.Parse(*proxy)
+			if err != nil || env.Proxy.Hostname() == "" || env.Proxy.Scheme != "http" && env.Proxy.Scheme != "https" {
+				return errors.New("--proxy takes a URL such as http://proxy.example:3128") // the value may hold a password
+			}
+		}
+		return nil
+	}
+}
+
+func readRoots(path string) (*x509.CertPool, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM([]byte(text)) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", path)
+	}
+	return roots, nil
+}
