@@ -80,7 +80,7 @@ type Builder struct {
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags}
+var groups = []group{phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags, originFlags}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {

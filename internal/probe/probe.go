@@ -21,6 +21,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/target"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/internal/wire"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 // Environment is what a run takes from outside. The zero value uses the system's network and certificates.
@@ -30,6 +31,8 @@ type Environment struct {
 	Pacer *wire.Pacer
 	Roots *x509.CertPool
 	Proxy *url.URL
+	// Origin goes into the record, so that a replay can make the statement again.
+	Origin result.Origin
 	// OnPhase is called as each phase starts.
 	OnPhase func(settings.Phase)
 }
@@ -106,6 +109,7 @@ func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record
 
 	header := record.Header{
 		Passmcp: version.String(), TraceID: r.traceID, Started: started.UTC(), Duration: time.Since(started), Settings: r.settings,
+		Origin: env.Origin,
 		Target: record.Target{
 			Name: t.Name, Endpoint: t.Endpoint(), Command: t.MaskedCommand(),
 			AuthMode: t.Credentials.Mode(), AuthSources: t.Credentials.Sources(),

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 // FormatVersion is the version of telemetry.ndjson that this build writes, and the newest that it reads.
@@ -32,6 +33,7 @@ type Header struct {
 	Duration time.Duration     `json:"duration_ns"`
 	Target   Target            `json:"target"`
 	Settings settings.Settings `json:"settings"`
+	Origin   result.Origin     `json:"origin,omitzero"`
 	// Events is how many events follow, so that a record that was cut short is noticed.
 	Events int `json:"events"`
 }

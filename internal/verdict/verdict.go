@@ -42,6 +42,7 @@ func Of(r *record.Record) *result.Report {
 		}
 		report.Phases = append(report.Phases, phase)
 	}
+	markWithheld(findings, r)
 	report.Counts = rubric.Count(findings)
 	if report.Counts.Skip == len(findings) {
 		report.Blocked = cmp.Or(report.Blocked, "nothing in the selected phases could be checked on this server")

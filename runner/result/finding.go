@@ -45,6 +45,8 @@ type Finding struct {
 	Aliases []string `json:"aliases,omitempty"`
 	// Fingerprint is the same on every run that finds this defect on this target.
 	Fingerprint string `json:"fingerprint"`
+	// Withheld marks a finding that cites content which the record describes and does not keep.
+	Withheld bool `json:"withheld,omitempty"`
 	// NotApplicable marks a skip that leaves nothing unchecked, such as a TLS check over stdio.
 	NotApplicable bool `json:"not_applicable,omitempty"`
 }

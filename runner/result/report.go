@@ -15,6 +15,7 @@ type Report struct {
 	TraceID    string     `json:"trace_id"`
 	// Mode is the command that made the report, such as "check" or "scan".
 	Mode        string      `json:"mode"`
+	Origin      Origin      `json:"origin,omitzero"`
 	Auth        Auth        `json:"auth"`
 	Server      Server      `json:"server"`
 	Phases      []Phase     `json:"phases"`
@@ -97,6 +98,9 @@ type Catalog struct {
 	Resources         int    `json:"resources"`
 	ResourceTemplates int    `json:"resource_templates"`
 	Prompts           int    `json:"prompts"`
+	// SHA256 is the digest of the sorted, distinct lines "KIND ITEM\n", with each listed item as compact JSON.
+	// It is empty if nothing was asked for.
+	SHA256 string `json:"sha256,omitempty"`
 	// Changes lists what differs from the baseline, if there is one.
 	Changes []Change `json:"changes,omitempty"`
 	Clients []Client `json:"clients,omitempty"`
