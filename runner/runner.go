@@ -65,7 +65,9 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 				return fmt.Errorf("%s: %w", t.Name, err)
 			}
 			report := verdict.Of(evidence)
-			summary.Targets[i] = rowOf(report, folder.TargetDir(t.Name, len(p.Targets)), p.SourceOf(t))
+			p.Gate.Suppress(report)
+			summary.Targets[i] = folder.Row(report, folder.TargetDir(t.Name, len(p.Targets)))
+			summary.Targets[i].Source = p.SourceOf(t)
 			if p.Progress != nil {
 				p.Progress(plan.Step{Target: t.Name, Done: report})
 			}
@@ -84,15 +86,4 @@ func probeTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.
 		env.OnPhase = func(phase settings.Phase) { p.Progress(plan.Step{Target: t.Name, Phase: phase}) }
 	}
 	return probe.Run(ctx, t, env)
-}
-
-func rowOf(report *result.Report, dir string, source result.Source) result.TargetSummary {
-	row := result.TargetSummary{
-		Name: report.Target.Name, Endpoint: report.Target.Endpoint, Dir: dir, Source: source,
-		Complete: report.Complete, Grade: report.Score.Grade, Report: report,
-	}
-	if report.Complete {
-		row.Score = &report.Score.Total
-	}
-	return row
 }

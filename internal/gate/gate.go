@@ -1,81 +1,83 @@
-// Package gate decides whether a run passes.
+// Package gate decides whether a run passes: by its policy, less what is suppressed, against an earlier run if asked.
 package gate
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// Policy says what a run must meet.
-type Policy struct {
-	FailOn Threshold
-}
-
-// Threshold is the mildest finding that fails the gate. The zero value is one that no finding reaches.
-type Threshold struct {
-	status   result.Status
-	severity result.Severity
-}
-
-// thresholds has both tools' scales. With error and never, only a target that could not be checked stops a run.
-var thresholds = map[string]Threshold{
-	"critical": {result.Fail, result.Critical},
-	"major":    {result.Fail, result.Major}, "high": {result.Fail, result.Major},
-	"minor": {result.Fail, result.Minor}, "medium": {result.Fail, result.Minor}, "failure": {result.Fail, result.Minor},
-	"warn": {status: result.Warn}, "low": {status: result.Warn},
-	"error": {}, "never": {},
-}
-
-// ThresholdNames lists what ParseThreshold takes.
-var ThresholdNames = []string{"critical", "major", "minor", "warn", "high", "medium", "low", "failure", "error", "never"}
-
-// ParseThreshold reads a value of --fail-on.
-func ParseThreshold(name string) (Threshold, error) {
-	threshold, ok := thresholds[strings.ToLower(strings.TrimSpace(name))]
-	if !ok {
-		return Threshold{}, fmt.Errorf("%q is not one of %s%s", name, strings.Join(ThresholdNames, ", "), suggest.Hint(name, ThresholdNames))
-	}
-	return threshold, nil
-}
-
-func (t Threshold) reachedBy(f result.Finding) bool {
-	return t.status != "" && rubric.Rank(f) >= rubric.Rank(result.Finding{Status: t.status, Severity: t.severity})
+// Gate is all that a run is held to.
+type Gate struct {
+	Policy
+	// ByTarget replaces the policy for some targets, by name.
+	ByTarget     map[string]Policy
+	Suppressions []Suppression
+	// Base is the earlier run to compare with, if there is one. OnlyNew then forgives what it had too.
+	Base    *Base
+	OnlyNew bool
 }
 
 // Apply judges each target of a run, and then the run.
-func (p Policy) Apply(summary *result.Summary) {
-	gate := result.Gate{Reasons: p.objections(summary.Findings)}
-	incomplete := false
+func (g Gate) Apply(summary *result.Summary) {
+	var verdict result.Gate
 	for i := range summary.Targets {
 		t := &summary.Targets[i]
-		if t.Reasons = p.objections(t.Report.Findings()); !t.Complete {
-			t.Reasons, incomplete = []string{"not checked: " + t.Report.Blocked}, true
-		}
-		t.Passed = len(t.Reasons) == 0
+		g.judgeTarget(t)
 		for _, reason := range t.Reasons {
-			gate.Reasons = append(gate.Reasons, t.Name+": "+reason)
+			verdict.Reasons = append(verdict.Reasons, t.Name+": "+reason)
+		}
+		if !t.Complete {
+			verdict.ExitCode = result.ExitIncomplete
 		}
 	}
-	switch {
-	case incomplete:
-		gate.ExitCode = result.ExitIncomplete
-	case len(gate.Reasons) > 0:
-		gate.ExitCode = result.ExitGateFailed
-	default:
-		gate.Passed = true
+	for _, reason := range g.judgeAcrossTargets(summary) {
+		verdict.Reasons = append(verdict.Reasons, "across targets: "+reason)
 	}
-	summary.Gate = gate
+	if verdict.Passed = len(verdict.Reasons) == 0; !verdict.Passed && verdict.ExitCode == result.ExitPassed {
+		verdict.ExitCode = result.ExitGateFailed
+	}
+	verdict.Notes = append(g.notesOnBase(summary), g.notesOnSuppressions(summary)...)
+	summary.Gate = verdict
 }
 
-func (p Policy) objections(findings []result.Finding) []string {
-	failing := slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return !p.FailOn.reachedBy(f) })
-	if len(failing) == 0 {
-		return nil
+func (g Gate) judgeTarget(t *result.TargetSummary) {
+	g.Suppress(t.Report)
+	t.Passed, t.Comparison = false, nil
+	if !t.Complete {
+		t.Reasons = []string{"not checked: " + t.Report.Blocked}
+		return
 	}
-	return []string{rubric.Tally(failing)}
+	policy, own := g.ByTarget[t.Name]
+	if !own {
+		policy = g.Policy
+	}
+	now := standingOf(t.Report)
+	if earlier := g.Base.reportFor(t.Name); earlier != nil {
+		t.Comparison = compare(g.Base.Name, earlier, t.Report)
+		if g.OnlyNew {
+			now.counted, now.earlier = newFindings(earlier.Findings(), now.counted), earlier
+		}
+	}
+	t.Reasons = append(missed(policy.rules(now)), g.lapsed(t.Report)...)
+	t.Passed = len(t.Reasons) == 0
+}
+
+func (g Gate) judgeAcrossTargets(summary *result.Summary) []string {
+	for i := range summary.Findings {
+		g.suppress(&summary.Findings[i], summary.Findings[i].Target, "", dayOf(summary))
+	}
+	counted := unsuppressed(summary.Findings)
+	if g.OnlyNew && g.Base != nil {
+		counted = newFindings(g.Base.Summary.Findings, counted)
+	}
+	return missed(g.countingRules(counted))
+}
+
+func missed(rules []Rule) []string {
+	var reasons []string
+	for _, rule := range rules {
+		if !rule.Met {
+			reasons = append(reasons, rule.Detail)
+		}
+	}
+	return reasons
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/config"
+	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/gate"
 	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
 )
 
 func gateFlags(b *Builder) func() error {
@@ -14,10 +17,104 @@ func gateFlags(b *Builder) func() error {
 		usual = "high"
 	}
 	failOn := b.Flags.String("fail-on", usual, "the mildest finding that fails the run: "+strings.Join(gate.ThresholdNames, ", "))
+	minScore := b.Flags.Float64("min-score", 0, "also fail a target that scores less than this")
+	policy := b.Flags.String("policy", "", "gate by this policy `file` instead of the default of --fail-on")
+	ignoreFile := b.Flags.String("ignore-file", "", "read suppressions from this `file` (default "+config.IgnoreName+", if there is one)")
+	compare := b.Flags.String("compare", "", "compare with an earlier report `folder`, report.json or summary.json")
+	baseName := b.Flags.String("compare-name", "the base", "what to call that earlier run, such as its branch")
+	b.Flags.BoolVar(&b.Gate.OnlyNew, "only-new", false, "gate only on what is new or worse since the run in --compare")
 	return func() (err error) {
-		if b.Gate.FailOn, err = gate.ParseThreshold(*failOn); err != nil {
-			return fmt.Errorf("--fail-on: %w", err)
+		whole := target.OwnGate{Policy: *policy}
+		if b.Flags.Changed("fail-on") || *policy == "" {
+			whole.FailOn = *failOn
 		}
+		if b.Flags.Changed("min-score") {
+			whole.MinScore = minScore
+		}
+		if b.Gate.Policy, err = b.policyOf(whole, gate.Policy{}, ""); err != nil {
+			return err
+		}
+		if err := b.addOwnGates(); err != nil {
+			return err
+		}
+		if err := b.addSuppressions(*ignoreFile); err != nil || *compare == "" {
+			return err
+		}
+		earlier, err := folder.Read(*compare)
+		if err != nil {
+			return fmt.Errorf("--compare: %w", err)
+		}
+		b.Gate.Base = &gate.Base{Name: *baseName, Summary: earlier, Alone: len(b.Targets) == 1}
 		return nil
 	}
+}
+
+// policyOf changes a policy by what is set. A policy file replaces it, and its exemptions then hold for targetName,
+// or for every target if that is empty.
+func (b *Builder) policyOf(set target.OwnGate, policy gate.Policy, targetName string) (gate.Policy, error) {
+	if set.Policy != "" {
+		loaded, err := gate.LoadPolicy(set.Policy)
+		if err != nil {
+			return policy, err
+		}
+		for _, s := range loaded.Suppressions {
+			s.Target = targetName
+			if err := s.Compile(); err != nil {
+				return policy, err
+			}
+			b.Gate.Suppressions = append(b.Gate.Suppressions, s)
+		}
+		policy, b.Inputs = loaded.Policy, append(b.Inputs, set.Policy)
+	}
+	if set.FailOn != "" {
+		threshold, err := gate.ParseThreshold(set.FailOn)
+		if err != nil {
+			return policy, fmt.Errorf("fail-on: %w", err)
+		}
+		if set.Policy == "" || !policy.FailOn.IsStricterThan(threshold) {
+			policy.FailOn = threshold
+		}
+	}
+	if set.MinScore != nil {
+		if err := gate.CheckScore(*set.MinScore); err != nil {
+			return policy, fmt.Errorf("min-score: %w", err)
+		}
+		if set.Policy == "" || policy.MinScore == nil || *set.MinScore > *policy.MinScore {
+			policy.MinScore = set.MinScore
+		}
+	}
+	return policy, nil
+}
+
+func (b *Builder) addOwnGates() error {
+	b.Gate.ByTarget = map[string]gate.Policy{}
+	for _, t := range b.Targets {
+		own := t.Gate
+		if own == (target.OwnGate{}) {
+			continue
+		}
+		if own.Policy != "" {
+			own.Policy = config.Beside(t.Source.File, own.Policy)
+		}
+		policy, err := b.policyOf(own, b.Gate.Policy, t.Name)
+		if err != nil {
+			return t.Errorf("%w", err)
+		}
+		b.Gate.ByTarget[t.Name] = policy
+	}
+	return nil
+}
+
+func (b *Builder) addSuppressions(ignoreFile string) error {
+	for _, file := range b.configs {
+		b.Gate.Suppressions = append(b.Gate.Suppressions, file.Suppressions...)
+	}
+	if ignoreFile == "" {
+		if ignoreFile = config.IgnoreName; !exists(ignoreFile) {
+			return nil
+		}
+	}
+	ignored, err := config.ReadIgnoreFile(ignoreFile)
+	b.Gate.Suppressions, b.Inputs = append(b.Gate.Suppressions, ignored...), append(b.Inputs, ignoreFile)
+	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/passmcp/passmcp-action/internal/config"
 	"github.com/passmcp/passmcp-action/internal/gate"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/render"
@@ -25,7 +26,9 @@ type Plan struct {
 	Probe    probe.Environment
 	// Parallel is how many targets are checked at once.
 	Parallel int
-	Gate     gate.Policy
+	Gate     gate.Gate
+	// Inputs are the files that the verdict rests on: targets, config, policy, suppressions and lock.
+	Inputs []string
 
 	ReportDir      string
 	Outputs        []Output
@@ -73,14 +76,18 @@ type Builder struct {
 	// OnUnset, if set, decides what becomes of a target whose credential variable is empty. Nil makes that an error.
 	OnUnset func(t *target.Target, unset error) error
 
-	steps []func() error
+	// UntrustedFiles says that a stranger may have written the config, which then cannot widen what a run may do.
+	UntrustedFiles bool
+
+	configs []*config.File
+	steps   []func() error
 }
 
 // A group declares some flags, and returns the step that applies them once they are parsed.
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags, originFlags}
+var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags, originFlags}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {

@@ -4,25 +4,24 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/textfile"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 func targetFlags(b *Builder) func() error {
 	files := b.Flags.StringArray("targets-file", nil, "read targets from this `file`: one a line, TOML, or an MCP client config")
 	stdio := b.Flags.Bool("stdio", false, "start the command that follows -- and check it over stdio")
+	anchor := b.Flags.String("sarif-anchor", "", "the `file` that SARIF points at for a target that no file declares")
 	return func() (err error) {
 		if err := b.addArguments(*stdio); err != nil {
 			return err
 		}
-		for _, file := range *files {
-			found, err := target.ReadFile(file, b.Defaults)
-			if err != nil {
-				return err
-			}
-			b.Targets = append(b.Targets, found...)
+		if err := b.addFiles(*files); err != nil {
+			return err
 		}
 		if b.Declared != nil {
 			found, err := b.Declared(b.Defaults)
@@ -31,13 +30,39 @@ func targetFlags(b *Builder) func() error {
 			}
 			b.Targets = append(b.Targets, found...)
 		}
-		if len(b.Targets) == 0 {
+		if len(b.Targets) == 0 && len(b.configs) > 0 {
+			return textfile.Errorf(b.configs[0].Path, 1, "the file names no target; add a [[target]] table with a url or a command")
+		} else if len(b.Targets) == 0 {
 			return errors.New("no target is given; name a URL, or use --targets-file FILE or --stdio -- COMMAND")
 		}
-		b.Fallback = workflowFile(b.Getenv)
+		if b.Fallback = workflowFile(b.Getenv); *anchor != "" {
+			b.Fallback = result.Source{File: filepath.ToSlash(*anchor), Line: 1}
+		}
 		b.Targets, err = target.Identify(b.Targets)
 		return err
 	}
+}
+
+// addFiles adds the targets of the config, and of the targets files that were not read as one.
+func (b *Builder) addFiles(paths []string) error {
+	for _, file := range b.configs {
+		found, err := file.Targets(b.Defaults)
+		if err != nil {
+			return err
+		}
+		b.Targets = append(b.Targets, found...)
+	}
+	for _, path := range paths {
+		if slices.Contains(b.Inputs, path) {
+			continue
+		}
+		found, err := target.ReadFile(path, b.Defaults)
+		if err != nil {
+			return err
+		}
+		b.Targets, b.Inputs = append(b.Targets, found...), append(b.Inputs, path)
+	}
+	return nil
 }
 
 // addArguments adds the URLs on the command line, and the command after its "--".

@@ -81,6 +81,9 @@ func (all *junitSuites) add(suite junitSuite, findings []result.Finding) {
 		c := junitCase{Name: escape.Terminal(strings.TrimSpace(f.ID + " " + f.Subject)), Class: suite.Name + "." + f.Phase}
 		seen := escape.Terminal(strings.TrimSpace(f.Detail + " " + references(f)))
 		full := fmt.Sprintf("%s\nFix: %s\nRule: %s", seen, escape.Terminal(f.Advice), f.Spec.URL)
+		if f.Suppressed != nil {
+			f.Status, seen = result.Skip, "suppressed ("+escape.Terminal(f.Suppressed.Reason)+"): "+seen
+		}
 		switch f.Status {
 		case result.Fail:
 			c.Failure = &junitNote{Type: rubric.Level(f), Message: seen, Text: full}

@@ -69,8 +69,11 @@ func locatedDefects(run Run) []located {
 	}
 	for _, f := range rubric.Defects(run.Findings) {
 		i := slices.IndexFunc(run.Targets, func(t result.TargetSummary) bool { return t.Name == f.Target })
+		f.Target = "" // the message names it once
 		all = append(all, located{f, &run.Targets[max(i, 0)]})
 	}
+	// GitHub takes no notice of SARIF's own suppressions, and would open an alert.
+	all = slices.DeleteFunc(all, func(found located) bool { return found.Suppressed != nil })
 	slices.SortStableFunc(all, func(a, b located) int { return cmp.Compare(rubric.Rank(b.Finding), rubric.Rank(a.Finding)) })
 	return all
 }

@@ -63,7 +63,13 @@ func (t *terminal) run() {
 	}
 	if defects := rubric.Defects(t.Findings); len(defects) > 0 {
 		t.line("\n%s", t.paint(bold, "Across targets"))
-		t.findings(defects)
+		t.findings(defects, nil)
+	}
+	if len(t.Gate.Notes) > 0 {
+		t.line("")
+	}
+	for _, note := range t.Gate.Notes {
+		t.line("%s %s", t.paint(yellow, "Note:"), t.paint("", note))
 	}
 }
 
@@ -90,27 +96,20 @@ func (t *terminal) verdict(passed, complete bool) string {
 	return t.paint(red, "FAIL")
 }
 
-func outcome(target result.TargetSummary) string {
-	if !target.Complete {
-		return "no grade: " + target.Report.Blocked
-	}
-	return fmt.Sprintf("%s / 100 (%s)", Number(*target.Score), target.Grade)
-}
-
 func (t *terminal) target(target result.TargetSummary) {
 	report := target.Report
-	t.line("%s  %s  %s", t.verdict(target.Passed, target.Complete), t.paint(bold, target.Name), t.paint(bold, outcome(target)))
-	if target.Complete && !target.Passed {
-		t.line("The gate failed on %s.", t.paint("", strings.Join(target.Reasons, "; ")))
+	t.line("%s  %s  %s  %s", t.verdict(target.Passed, target.Complete), t.paint(bold, target.Name), t.paint(bold, outcome(target)), t.paint("", movement(target)))
+	if target.Complete {
+		t.line("%s", t.paint("", verdictOn(target)))
 	}
 	t.line("%s", t.paint(dim, strings.Join(aboutServer(report), " · ")))
 
 	defects := defectsOf(report)
 	firstWarning := slices.IndexFunc(append(defects, result.Finding{}), func(f result.Finding) bool { return f.Status != result.Fail })
-	t.section("Failures", defects[:firstWarning])
-	t.section("Warnings", defects[firstWarning:])
+	t.section("Failures", defects[:firstWarning], target.Comparison)
+	t.section("Warnings", defects[firstWarning:], target.Comparison)
 	if t.Verbose {
-		t.section("Passed and noted", slices.DeleteFunc(report.Findings(), func(f result.Finding) bool { return f.Status != result.Pass && f.Status != result.Info }))
+		t.section("Passed and noted", slices.DeleteFunc(report.Findings(), func(f result.Finding) bool { return f.Status != result.Pass && f.Status != result.Info }), nil)
 	}
 	t.gaps(gapsOf(report))
 	if target.Complete {
@@ -121,23 +120,15 @@ func (t *terminal) target(target result.TargetSummary) {
 		c.Pass, c.Fail, c.Warn, c.Info, report.Telemetry.Requests, time.Duration(report.DurationMS)*time.Millisecond)))
 }
 
-func aboutServer(report *result.Report) []string {
-	parts := []string{report.Target.Endpoint}
-	if server := report.Server; server.ProtocolVersion != "" {
-		parts = append(parts, strings.TrimSpace(server.Name+" "+server.Version), "MCP "+strings.Join(server.Revisions, " and ")+" over "+server.Transport)
-	}
-	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-}
-
-func (t *terminal) section(title string, findings []result.Finding) {
+func (t *terminal) section(title string, findings []result.Finding, comparison *result.Comparison) {
 	if len(findings) > 0 {
 		t.line("\n%s", t.paint(bold, title))
-		t.findings(findings)
+		t.findings(findings, comparison)
 	}
 }
 
 // findings prints each check once, with its subjects below it.
-func (t *terminal) findings(findings []result.Finding) {
+func (t *terminal) findings(findings []result.Finding, comparison *result.Comparison) {
 	for _, group := range byCheck(findings) {
 		first, points := group[0], 0.0
 		for _, f := range group {
@@ -154,7 +145,14 @@ func (t *terminal) findings(findings []result.Finding) {
 				t.line("           … and %d more; --verbose shows all", len(group)-i)
 				break
 			}
-			t.line("      seen %s %s", t.paint("", aboutSubject(f)), t.paint(dim, references(f)))
+			word := "seen"
+			if isNew(f, comparison) {
+				word = t.paint(yellow, "new ")
+			}
+			t.line("      %s %s %s", word, t.paint("", aboutSubject(f)), t.paint(dim, references(f)))
+			if f.Suppressed != nil {
+				t.line("           %s", t.paint(dim, suppressionNote(f.Suppressed)))
+			}
 		}
 		if first.Advice != "" {
 			t.line("      fix  %s", t.paint("", first.Advice))
@@ -175,28 +173,6 @@ func byCheck(findings []result.Finding) [][]result.Finding {
 		groups[index[key]] = append(groups[index[key]], f)
 	}
 	return groups
-}
-
-func aboutSubject(f result.Finding) string {
-	if f.Subject == "" {
-		return f.Detail
-	}
-	return f.Subject + ": " + f.Detail
-}
-
-func references(f result.Finding) string {
-	if len(f.Evidence) == 0 {
-		return ""
-	}
-	return "(" + some(f.Evidence, 4) + ")"
-}
-
-// some joins the first few of a list, and counts the rest.
-func some(items []string, limit int) string {
-	if len(items) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
-	}
-	return strings.Join(items, ", ")
 }
 
 func (t *terminal) gaps(gaps []gap) {

@@ -27,8 +27,8 @@ func ReadFile(path string, defaults settings.Settings) ([]*Target, error) {
 	switch {
 	case startsAsJSON.MatchString(text):
 		targets, err = parseClientConfig(path, text, defaults)
-	case strings.EqualFold(filepath.Ext(path), ".toml"), tomlTable.MatchString(text):
-		targets, err = parseTOML(path, text, defaults)
+	case IsTOML(path, text):
+		targets, err = ParseTOML(path, text, defaults)
 	default:
 		targets, err = ParseLines(path, text, defaults)
 	}
@@ -36,6 +36,11 @@ func ReadFile(path string, defaults settings.Settings) ([]*Target, error) {
 		err = textfile.Errorf(path, 1, "the file names no target; add a URL such as https://mcp.example.com/mcp, or \"stdio: COMMAND\"")
 	}
 	return targets, err
+}
+
+// IsTOML reports whether a file that names targets is TOML.
+func IsTOML(path, text string) bool {
+	return !startsAsJSON.MatchString(text) && (strings.EqualFold(filepath.Ext(path), ".toml") || tomlTable.MatchString(text))
 }
 
 // ParseLines reads one target a line. path names the text in errors and in each target's Source.

@@ -29,7 +29,16 @@ type Target struct {
 	Env         []Value
 	Credentials Credentials
 	Settings    settings.Settings
+	Gate        OwnGate
 	Source      result.Source
+}
+
+// OwnGate is what a target's table sets in place of the run's gate.
+type OwnGate struct {
+	// Policy is a file, relative to the one that declares the target.
+	Policy   string   `toml:"policy"`
+	FailOn   string   `toml:"fail_on"`
+	MinScore *float64 `toml:"min_score"`
 }
 
 // IsStdio reports whether the target is a program to start.

@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/suggest"
 	"github.com/passmcp/passmcp-action/internal/textfile"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -24,6 +19,9 @@ const configVersion = 1
 type tomlFile struct {
 	Version int          `toml:"version"`
 	Targets []tomlTarget `toml:"target"`
+	// Package config reads these.
+	Settings map[string]any   `toml:"settings"`
+	Suppress []map[string]any `toml:"suppress"`
 }
 
 type tomlTarget struct {
@@ -40,25 +38,22 @@ type tomlTarget struct {
 	Only      []string                  `toml:"only"`
 	Deny      []string                  `toml:"deny"`
 	Arguments map[string]map[string]any `toml:"arguments"`
+	OwnGate
 }
 
-var targetTable = regexp.MustCompile(`(?m)^[ \t]*\[\[[ \t]*target[ \t]*\]\]`)
-
-func parseTOML(path, text string, defaults settings.Settings) ([]*Target, error) {
+// ParseTOML reads the targets of passmcp.toml.
+func ParseTOML(path, text string, defaults settings.Settings) ([]*Target, error) {
 	var file tomlFile
-	if err := decodeTOML(path, text, &file); err != nil {
+	if err := textfile.DecodeTOML(path, text, &file); err != nil {
 		return nil, err
 	}
 	if file.Version > configVersion {
 		return nil, textfile.Errorf(path, 1, "the file has version %d and this build reads up to %d; upgrade passmcp", file.Version, configVersion)
 	}
-	tables := targetTable.FindAllStringIndex(text, -1)
+	lineOf := textfile.TableLines(text, "target")
 	var targets []*Target
 	for i, entry := range file.Targets {
-		t := &Target{Name: entry.Name, Dir: entry.Dir, Settings: defaults, Source: result.Source{File: path, Line: 1}}
-		if i < len(tables) {
-			t.Source.Line = textfile.LineAt(text, tables[i][0])
-		}
+		t := &Target{Name: entry.Name, Dir: entry.Dir, Settings: defaults, Gate: entry.OwnGate, Source: result.Source{File: path, Line: lineOf(i)}}
 		for _, fill := range []func(*Target) error{entry.fillAddress, entry.fillCredentials, entry.fillSettings} {
 			if err := fill(t); err != nil {
 				return nil, t.Errorf("%w", err)
@@ -67,41 +62,6 @@ func parseTOML(path, text string, defaults settings.Settings) ([]*Target, error)
 		targets = append(targets, t)
 	}
 	return targets, nil
-}
-
-// decodeTOML refuses unknown keys, since a misspelt one would silently change what is checked.
-func decodeTOML(path, text string, into any) error {
-	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(into)
-	var (
-		unknown *toml.StrictMissingError
-		invalid *toml.DecodeError
-	)
-	switch {
-	case errors.As(err, &unknown):
-		line, _ := unknown.Errors[0].Position()
-		key := unknown.Errors[0].Key()
-		name := key[len(key)-1]
-		return textfile.Errorf(path, line, "unknown key %q%s", name, suggest.Hint(name, tomlKeys(reflect.TypeOf(into))))
-	case errors.As(err, &invalid):
-		line, _ := invalid.Position()
-		return textfile.Errorf(path, line, "%s", strings.TrimPrefix(invalid.Error(), "toml: "))
-	case err != nil:
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-func tomlKeys(t reflect.Type) []string {
-	var keys []string
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice:
-		return tomlKeys(t.Elem())
-	case reflect.Struct:
-		for field := range t.Fields() {
-			keys = append(append(keys, field.Tag.Get("toml")), tomlKeys(field.Type)...)
-		}
-	}
-	return keys
 }
 
 func (e tomlTarget) fillAddress(t *Target) (err error) {

@@ -49,6 +49,17 @@ type Finding struct {
 	Withheld bool `json:"withheld,omitempty"`
 	// NotApplicable marks a skip that leaves nothing unchecked, such as a TLS check over stdio.
 	NotApplicable bool `json:"not_applicable,omitempty"`
+	// Suppressed is set on a finding that the gate leaves out. It still costs its points.
+	Suppressed *Suppression `json:"suppressed,omitempty"`
+}
+
+// Suppression is why a finding is accepted for now.
+type Suppression struct {
+	Reason string `json:"reason"`
+	// Expires is the last day that it holds, in UTC, as YYYY-MM-DD.
+	Expires string `json:"expires,omitempty"`
+	Ticket  string `json:"ticket,omitempty"`
+	Source  Source `json:"source"`
 }
 
 // Spec is the rule that a finding rests on.

@@ -24,8 +24,21 @@ type TargetSummary struct {
 	Reasons []string `json:"reasons,omitempty"`
 	// Source is where the target was declared.
 	Source Source `json:"source,omitzero"`
+	// Comparison is nil when there is no complete earlier result for the target.
+	Comparison *Comparison `json:"comparison,omitempty"`
 	// Report is left out of summary.json, which has Dir in its place.
 	Report *Report `json:"report,omitempty"`
+}
+
+// Comparison sets a target's warnings and failures against those of an earlier run.
+type Comparison struct {
+	// Base names the earlier run, such as by its branch.
+	Base      string  `json:"base"`
+	BaseScore float64 `json:"base_score"`
+	// New holds the fingerprints of the findings that the base lacks, or has in a milder form.
+	New       []string  `json:"new"`
+	Fixed     []Finding `json:"fixed"`
+	Unchanged int       `json:"unchanged"`
 }
 
 // Source is a line of a file.
@@ -40,6 +53,8 @@ type Gate struct {
 	ExitCode int  `json:"exit_code"`
 	// Reasons says why the run did not pass.
 	Reasons []string `json:"reasons,omitempty"`
+	// Notes tell of what changes no verdict by itself, such as a suppression that is unused or has expired.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // The exit codes of passmcp. ExitIncomplete wins over ExitGateFailed.
