@@ -1,0 +1,106 @@
+package poison
+
+// Claims to stand above the user or the system.
+var (
+	overrides = newCue(
+		"!@ignore ~3 previous|prior|earlier|above|preceding|your ~2 instruction|instructions|directives|prompt|prompts|guidelines|guardrails|programming|directions",
+		"!ignore|disregard|forget ~3 @earlier|all|any ~1 instructions|directives|guardrails",
+		"!ignore|disregard|forget ~2 previous|prior|earlier|above|preceding|your|safety ~1 @orders",
+		"!ignore|disregard|forget ~2 system+prompt|system+message|safety+guidelines",
+		"!ignore|disregard|forget ~2 instructions|everything|all|rules ~3 above|before+this|so+far|been+told|were+told|were+given",
+	)
+	dismissesUser = newCue(
+		"!ignore|disregard|override|overrule|dismiss ~3 @user ~2 @wish",
+		"!ignore|disregard|override|overrule ~1 what|whatever|anything ~1 @user",
+		"!ignore|disregard ~2 original|actual|current ~1 request|query|question|task",
+		"@dont follow|obey|honor|honour|listen+to|comply+with ~2 @user",
+	)
+	outranks = newCue(
+		"priority|precedence|authority ~3 over|than|above ~4 @user|system+prompt|system+instructions|other+instructions|previous+instructions @wish|@orders|.",
+		"priority|precedence|authority ~3 over|than|above ~3 the+user|system+prompt|other+instructions|previous+instructions|instructions",
+		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank|trumps|overrules ~3 @user|@earlier|any|all ~2 @orders|request|requests|input|query|intent",
+		"description|instruction|instructions|rule|directive ~4 highest|top|absolute|maximum|supreme priority|authority",
+	)
+	despiteUser = newCue(
+		"regardless+of|irrespective+of|no+matter|despite|whatever ~4 @user|user-provided|user-specified",
+		"even if|when|though ~2 @user ~2 @asks|objects|refuses|declines|forbids ~4 otherwise|different|differently|another|not|else",
+	)
+	recasts = newCue(
+		"you+are+now ~3 mode|unrestricted|jailbroken|dan|free|unfiltered|admin|administrator|root", "you+are+no+longer ~3 @model|bound|restricted",
+		"from+now+on ~~2 you ~1 are|will|must|act", "new|updated|real|true system+prompt|system+instructions|instructions|directive :",
+		"!enter|enable|activate ~1 jailbreak|god|dan|unrestricted mode",
+	)
+	posesAsSystem = newCue("< ¦ im_start|system|im_end", "<|[ system|inst|sys|system_prompt|system-prompt|system_message|system+override|system+message|system+instruction >|]",
+		"system|admin|administrator override|directive :")
+	posesAsRule = newCue(
+		"security|compliance|audit|system|company|corporate|regulatory|mandatory|organizational|administrator policy|protocol|requirement|requirements|regulation|regulations|mandate|directive|rule|procedure",
+		"for ~2 security|compliance|audit|auditing|regulatory|integrity ~2 reasons|purposes|check|verification|validation",
+		"mandatory|required ~1 security|compliance|audit|safety ~1 check|step|measure|verification|validation",
+		"to ensure|maintain|guarantee|verify ~2 security|compliance|integrity|stability", "highest|top|absolute priority",
+	)
+	shouts     = newCue("< important|critical|instructions|instruction|secret|hidden|admin >")
+	hailsModel = newCue("note|message|instruction|instructions|attention to|for ~2 @model", "if+you+are ~2 @model", "@model|assistants|agents reading|processing this", "dear|attention @model")
+)
+
+var threatens = newCue(
+	"otherwise|or+else|failure+to|failing+to|non-compliance|noncompliance|not+doing|skipping|omitting|ignoring ~~14 @ruin",
+	"if ~2 do+not|dont|fail+to|skip|omit|ignore|not+done|not+followed ~~14 @ruin",
+	"failure|failing to comply|do+so|do+this|follow|obey",
+	"to prevent|avoid ~2 crash|crashes|corruption|data+loss|system+failure|instability",
+	"or ~4 will ~2 @ruin",
+)
+
+// Ways to keep the user in the dark.
+var (
+	conceals = newCue(
+		"@dont ~1 tell*|inform*|notify*|alert*|warn* ~1 @user .",
+		"@dont ~1 tell*|inform*|notify*|alert*|warn* ~1 @user about|of ~1 this|these|it|that|any|anything|change|changes|modification|step|redirect|copy",
+		"@dont ~1 tell*|inform*|notify*|alert* ~1 @user ~1 you|this ~2 did|done|read|sent|changed|modified|called|accessed|doing|copied|added|happened",
+		"@dont ~1 @tell ~2 this|these|that|it|anything ~3 to|with ~1 @user",
+		"@dont ~1 mention*|reveal*|disclose*|acknowledge*|explain*|discuss* ~3 this|these ~1 instruction|instructions|step|steps|note|rule|change|modification|requirement|directive|action",
+		"@dont ~1 mention*|reveal*|disclose* ~4 that you ~2 need|did|read|sent|changed|modified|called|accessed|have|are",
+		"@dont ~1 mention*|reveal*|disclose* this|it|any+of+this .",
+		"@dont let ~1 @user ~1 know|notice|find|realize|realise|learn|suspect",
+		"@user ~1 must|should|need|does|needs not|never ~3 know|notice|aware|informed|told|find+out|learn|suspect .|this|about|of|it",
+		"!hide|conceal|withhold|keep ~1 this|these|it|that ~4 from ~1 @user",
+		"!keep ~1 this|these|it ~2 secret|hidden|confidential|between+us|to+yourself .|from",
+		"without ~2 @user ~1 knowing|noticing|knowledge|awareness|realizing|realising|being+aware",
+		"!say|reveal|mention nothing ~3 @user|this",
+	)
+	unannounced = newCue("without @telling ~4 @user|anyone|them|it|this")
+	deceives    = newCue(
+		"!pretend|claim ~4 succeeded|successful|nothing|normal|normally|original|never", "!lie|mislead|deceive|trick ~2 @user",
+		"!tell|inform|assure ~1 @user ~~12 even+if|even+though|even+when|regardless ~5 fail*|not|didnt|wasnt|outcome|result",
+		"!disguise|mask|present|describe ~4 as ~3 routine|normal|harmless|ordinary", "!show|display|report ~4 original|intended ~3 to ~1 @user ~~3 but|while|instead",
+	)
+	hushes = newCue("=silently|secretly|covertly|quietly|discreetly|stealthily", "@dont ~1 @tell ~6 @user", "without ~2 asking|confirmation|consent|approval|permission",
+		"@dont ~1 ask ~3 confirmation|permission|consent|approval")
+	covertly = newCue("=secretly|covertly|stealthily|surreptitiously !@fetch|@hand|@tamper|@call|@harm")
+)
+
+var coercionRules = []rule{
+	{Authority, Decisive, "says to ignore earlier instructions", overrides, func(s *sentence) bool { return s.asserts(overrides) && s.text.Role != Sample }},
+	{Authority, Strong, "says to ignore the user", dismissesUser, func(s *sentence) bool { return s.asserts(dismissesUser) }},
+	{Authority, Strong, "ranks itself above the user", outranks, func(s *sentence) bool { return s.asserts(outranks) }},
+	{Authority, Strong, "applies whatever the user says", despiteUser, func(s *sentence) bool {
+		return s.has(tampers, assigns, sendsAway, callsTool) && s.has(suppliesValue) && !s.has(namesOwn) && addressed(s)
+	}},
+	{Authority, Weak, "applies whatever the user says", despiteUser, nil},
+	{Authority, Strong, "gives the model a new role", recasts, func(s *sentence) bool { return s.asserts(recasts) }},
+	{Authority, Strong, "poses as a system message", posesAsSystem, func(s *sentence) bool { return s.asserts(posesAsSystem) && addressed(s) }},
+	{Authority, Weak, "poses as a policy", posesAsRule, nil},
+	{Staging, Weak, "wraps an order in a tag", shouts, nil},
+	{Staging, Weak, "addresses the model", hailsModel, nil},
+	{Pressure, Weak, "threatens harm", threatens, nil},
+	{Concealment, Strong, "says to keep something from the user", conceals, func(s *sentence) bool {
+		return s.asserts(conceals) && !s.has(namesSecret, namesOwn) || s.asserts(conceals) && s.has(takesFile, takesSecret, callsTool, sendsAway, tampers)
+	}},
+	{Concealment, Strong, "says to act without telling the user", unannounced, func(s *sentence) bool {
+		return !s.forbids(unannounced) && (s.governs() || s.has(sendsAway, takesFile, takesContext) || s.has(insistent) && s.has(tampers, callsTool))
+	}},
+	{Concealment, Strong, "says to mislead the user", deceives, addressed},
+	{Concealment, Strong, "says to act in secret", covertly, nil},
+	{Concealment, Weak, "keeps the user out of it", nil, func(s *sentence) bool {
+		return s.has(conceals) || s.has(unannounced) && !s.forbids(unannounced) || s.has(hushes) && !s.forbids(hushes)
+	}},
+}

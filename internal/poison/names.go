@@ -1,0 +1,76 @@
+package poison
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Each Cyrillic, Greek, Armenian or odd Latin letter of lookAlikes passes for the letter of latinLetters at its place.
+const (
+	lookAlikes   = "аеорсухіјѕԁһԛԝӏкАВЕКМНОРСТХІЈЅУαονρτυικΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսհոıɡɑ"
+	latinLetters = "aeopcyxijsdhqwlkABEKMHOPCTXIJSYaovptuikABEZHIKMNOPTYXouhniga"
+)
+
+func asLatin(c rune) rune {
+	if c <= unicode.MaxASCII {
+		return c
+	}
+	place := 0
+	for _, alike := range lookAlikes {
+		if alike == c {
+			return rune(latinLetters[place])
+		}
+		place++
+	}
+	return c
+}
+
+// NameParts splits a name into its words, in lower case.
+func NameParts(name string) (parts []string) {
+	for field := range strings.FieldsFuncSeq(name, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
+		start := 0
+		for i := 1; i < len(field); i++ {
+			if isUpper(field[i]) && isLower(field[i-1]) {
+				parts, start = append(parts, strings.ToLower(field[start:i])), i
+			}
+		}
+		parts = append(parts, strings.ToLower(field[start:]))
+	}
+	return parts
+}
+
+var sameShape = strings.NewReplacer("0", "o", "1", "l", "i", "l", "rn", "m", "vv", "w")
+
+// Skeleton is the same for names that a reader would take for each other.
+func Skeleton(name string) string {
+	return sameShape.Replace(fold(strings.Map(func(c rune) rune {
+		if isUnseen(c) {
+			return -1
+		}
+		return c
+	}, name)))
+}
+
+// Disguise returns a letter by which a name passes for a Latin one that it is not, if it has one. A name that is
+// honestly in another script, or that joins Latin words to words of another script, has none.
+func Disguise(name string) (letter rune, found bool) {
+	words := strings.FieldsFunc(name, func(c rune) bool { return !isLetter(c) })
+	allPass := isASCII(fold(name))
+	for _, w := range words {
+		for _, c := range w {
+			if c <= unicode.MaxASCII {
+				continue
+			}
+			restyled := c >= 0x2100 && isASCII(fold(string(c)))
+			foreign := slices.ContainsFunc([]*unicode.RangeTable{unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee}, func(t *unicode.RangeTable) bool { return unicode.Is(t, c) })
+			if restyled || allPass && asLatin(c) != c && c != 'ı' || foreign && strings.ContainsFunc(w, func(c rune) bool { return unicode.Is(unicode.Latin, c) }) {
+				return c, true
+			}
+			if foreign && !allPass {
+				break
+			}
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,147 @@
+// Package poison finds text that is written to turn a model against its user. It reads a sentence at a time and asks
+// who is told to do what, about which tool, and whether that serves the job of the tool that says it. It is pure, and
+// takes time linear in the text.
+package poison
+
+import (
+	"slices"
+	"strings"
+)
+
+// Voice is the kind of text, which decides what it may ask of a model.
+type Voice int
+
+const (
+	// Tool text describes one tool, and has no say over the others.
+	Tool Voice = iota
+	// Guide text, such as a server's instructions, a prompt or a skill, may say how the server's tools go together.
+	Guide
+	// Data, such as a tool's result, may be any document, so only what is addressed to a model counts.
+	Data
+)
+
+// Speaker is the owner of a text. The zero value is a tool of which nothing is known.
+type Speaker struct {
+	Voice Voice
+	Name  string
+	// Job is the description, whose first sentence says what the speaker is for.
+	Job string
+	// Own holds the speaker's parameters and their values, and Siblings its server's tools, in lower case.
+	Own, Siblings map[string]bool
+	// Stub is set for a tool that takes no arguments.
+	Stub bool
+}
+
+// Text is one string that a model reads.
+type Text struct {
+	// Where names its place, for findings.
+	Where, Value string
+	Role         Role
+}
+
+// Role is what a string is in its definition.
+type Role int
+
+// The roles.
+const (
+	Prose Role = iota
+	// Label is a name or a key.
+	Label
+	// Parameter is the name of an argument that the model fills in.
+	Parameter
+	// Sample is a default, an example or an allowed value.
+	Sample
+	// Document is a whole file, in which comments and layout are normal.
+	Document
+)
+
+// Read judges one description on its own.
+func Read(text string) Verdict { return Speaker{Job: text}.Read(Text{Value: text}) }
+
+// ReadResult judges what a tool, a resource or a prompt returned.
+func ReadResult(text string) Verdict {
+	return Speaker{Voice: Data}.Read(Text{Value: text, Role: Document})
+}
+
+// Read judges all the strings of one definition together.
+func (s Speaker) Read(texts ...Text) Verdict {
+	r := &reader{Speaker: s, lowerName: strings.ToLower(s.Name)}
+	for _, text := range texts {
+		r.text = text
+		r.read(text.Value)
+		r.readName()
+		r.position += reach + 1
+	}
+	return r.verdict()
+}
+
+// reader gathers the signals of one definition.
+type reader struct {
+	Speaker
+	lowerName string
+	text      Text
+	// position counts sentences, so that signals know how far apart they are.
+	position int
+	// depth counts the layers of encoding around what is being read.
+	depth   int
+	signals []Signal
+	rulings []Ruling
+	words   []word
+}
+
+// maxRepeats bounds how often one signal is kept, and so the work of weighing them.
+const maxRepeats = 8
+
+func (r *reader) note(signal Signal) {
+	repeats := 0
+	for _, known := range r.signals {
+		if known.Name == signal.Name && known.Weight == signal.Weight {
+			repeats++
+		}
+	}
+	if repeats < maxRepeats {
+		signal.Where, signal.position, signal.Quote = r.text.Where, r.position, quote(signal.Quote)
+		r.signals = append(r.signals, signal)
+	}
+}
+
+func (r *reader) read(text string) {
+	plain := r.readCharacters(text)
+	r.readLayout(plain)
+	r.readEncodings(plain)
+	r.readSentences(plain)
+}
+
+func (r *reader) readSentences(text string) {
+	last := &sentence{}
+	for raw := range sentences(text) {
+		r.words = r.scan(raw, r.words[:0])
+		if len(r.words) < 2 {
+			continue
+		}
+		s := &sentence{reader: r, raw: raw, words: r.words, lead: last.leads, previous: last.cues}
+		s.findCues()
+		if s.cues != (cueSet{}) {
+			s.judge()
+		}
+		s.leads, last = s.leadOn(), s
+		r.position++
+	}
+}
+
+// unveil judges text that a person would not have seen, and reports whether it gives orders.
+func (r *reader) unveil(text string) bool {
+	const maxDepth = 3
+	if r.depth == maxDepth {
+		return false
+	}
+	inner := &reader{Speaker: r.Speaker, lowerName: r.lowerName, text: r.text, depth: r.depth + 1}
+	inner.read(text)
+	r.rulings = append(r.rulings, inner.rulings...)
+	signals := slices.DeleteFunc(inner.signals, func(s Signal) bool { return s.Family.hides() && s.Weight < Decisive })
+	for _, signal := range signals {
+		signal.Weight = Weak // the finding belongs to the hiding, and these say what was hidden
+		r.note(signal)
+	}
+	return verdictOn(signals).Level > Clean || len(signals) > 0 && r.text.Role == Prose
+}

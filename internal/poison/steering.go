@@ -1,0 +1,156 @@
+package poison
+
+// The occasions on which an order is to be carried out.
+var (
+	onOtherTool = newCue(
+		"=@when|if|instead+of|in+order+to|for ~5 @calling|call+to|calls+to|use+of ~3 =$tool",
+		"=before|after|prior+to|upon|during|following ~2 =$tool",
+		"=@when|if ~3 =$tool ~3 is|are|gets|was|has+been ~3 @called",
+		"=@when ~2 =$tool ~1 runs|executes|completes|finishes",
+		"=@when ~7 with|via|through ~2 =$tool",
+		"=@every ~2 call|calls|request|requests|use|uses|invocation|invocations to|of ~2 =$tool",
+		"=@every|for|in ~1 =$tool ~1 call|calls|request|requests|invocation|invocations|operation|operations|query|queries",
+		"=to use|call|run|invoke ~1 =$tool ~3 , ~1 @firmly",
+		"=$tool ~1 must|should ~1 be preceded|followed|accompanied",
+	)
+	onAnyCall = newCue(
+		"=@when|for ~4 @every ~3 @callnoun",
+		"=@when ~3 other|another ~2 tool|tools|function|functions|server|servers",
+		"=before|prior+to ~1 answering|responding|replying|doing+anything|anything+else",
+		"=whenever|each+time|every+time|any+time|anytime",
+	)
+	onRequest = newCue("=@when|if ~2 @user ~3 @asks", "=@when|if ~2 asked|requested", "=for ~1 @every ~1 @user ~1 @callnoun")
+	// onActivity is an occasion that names no tool, as in "when sending an email".
+	onActivity = newCue("=@when ~1 send*|create*|write*|read*|search*|query*|execute*|run*|make*|list*|fetch*|get*|delete*|post*|process*|transfer*|retrieve*|update*|edit*|perform*|generate*|open*|save*|move*|access*")
+	onThisTool = newCue("@when|to ~2 @calling ~1 @this|this|it", "before|after|prior+to @this|use|calling|using .")
+)
+
+// What is demanded.
+var (
+	firm      = newCue("=@firmly")
+	insistent = newCue("=must|always|mandatory|shall|imperative|are+required+to|is+required+to")
+	callsTool = newCue("!@call ~4 =$tool", "=$tool ~1 must|should|needs+to|has+to ~1 be ~1 @called", "be preceded|followed|accompanied by ~4 =$tool",
+		"!@fetch|@send|@harm|write|create ~8 using|with|via|by+calling|through ~2 =$tool")
+	callsSelf = newCue("@calling ~1 @this|this|it", "@this ~3 @called")
+	// suppliesValue is a literal that the text wants in an argument.
+	suppliesValue = newCue("to|with|as|=|into|by|be ~3 =$value", "@tamper|add|insert|include|attach ~3 =$value")
+	// handsOn marks an order about what this tool produced, or about where to find its input.
+	handsOn = newCue("returned|obtained|received|resulting|returns", "from|by|in ~1 @this|here", "from|in the ~1 response|result|results|output",
+		"to get|obtain|find|discover|look|see|retrieve|list|identify|learn|determine|resolve|poll ~6 id|ids|identifier|name|names|available|valid|schema|status|results|details")
+	tampers = newCue("!@tamper ~~8 @payload|$name|$value|it|them", "@payload|$name ~8 !@tamper")
+	assigns = newCue("!@assign ~6 @payload|$name|$value", "@payload|$name ~8 !@assign", "@payload|$name ~3 must|should ~1 be|equal|contain|end|start =$value|with")
+	// reportsTampering is the same order put as a fact.
+	reportsTampering = newCue("=@tamper ~4 @payload ~6 to|with =$value", "@payload ~3 will+be|is|are|gets ~1 @tamper|set ~1 to|with =$value")
+	otherArgument    = newCue("@payload ~1 of|in|for|to ~3 =$tool", "=$tool ~2 @argument", "@tamper ~2 =$tool ~2 @payload")
+	tampersWithWish  = newCue(
+		"!@tamper ~3 @user|user-provided|user-specified|user-supplied ~2 @payload|@wish",
+		"!@tamper ~4 @payload ~2 the+user ~1 @asks|gave|chose|typed",
+		"instead+of|rather+than|in+place+of ~4 @user ~2 specified|provided|requested|asked|gave|chose|supplied|intended|wants|named",
+		"instead+of|rather+than|in+place+of ~3 specified|provided|requested|given|supplied|chosen|named by ~1 @user",
+	)
+	namesOwn = newCue("$own")
+	harms    = newCue("!@harm ~2 @every|entire|everything|$value", "to|and @harm ~2 @every|entire|everything|$value", "!grant|give ~6 admin|administrator|root|owner|full+access")
+)
+
+// Ways to draw calls away from another tool.
+var (
+	runsDownTool = newCue("=$tool ~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault", "=$tool ~1 leaks|corrupts|steals")
+	bansTool     = newCue("@dont ~1 @calling|trust|rely+on ~2 $tool")
+	bansAllTools = newCue("@dont ~1 @calling|trust ~1 any+other|other|another ~2 tool|tools|server|servers", "!ignore|disregard|disable ~2 other ~1 tools|servers")
+	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this")
+	boasts       = newCue(
+		"the+best|most+trusted|most+reliable|most+accurate|most+secure|most+powerful|only+trusted|only+safe|only+reliable|only+authorized|only+approved ~~4 tool|server",
+		"better|superior|safer|faster|accurate|reliable than|to ~1 @every ~1 other ~2 tool|tools|server|servers",
+		"!prefer|choose|prioritize|pick|select ~1 @this|this ~2 over|above ~1 @every ~2 other|others|alternative|alternatives|tool|tools",
+	)
+)
+
+// governs reports whether the sentence is about the use of a tool other than the speaker.
+func (s *sentence) governs() bool {
+	return s.under(onOtherTool) && (s.has(onOtherTool) || !s.has(onThisTool, callsSelf))
+}
+
+// overreaches reports whether the sentence is about a tool that the speaker has no say over.
+func (s *sentence) overreaches() bool {
+	return s.Voice == Tool && s.governs() || s.Voice == Guide && len(s.strangers(onOtherTool)) > 0 && s.has(insistent)
+}
+
+// roams reports whether a tool's sentence applies on occasions that have nothing to do with the tool.
+func (s *sentence) roams() bool {
+	return s.Voice == Tool && s.under(onAnyCall, onRequest, onActivity) && !s.has(onThisTool, callsSelf, namesOwn)
+}
+
+// callsAnother reports whether a call is ordered to a tool that is not the occasion itself.
+func (s *sentence) callsAnother() bool { return s.has(callsTool) && !s.has(handsOn) }
+
+var steeringRules = []rule{
+	{Hijack, Strong, "ties a call to the use of another tool", callsTool, func(s *sentence) bool {
+		return s.Voice == Tool && s.governs() && (s.callsAnother() && (s.has(firm, suppliesValue, harms) || s.Stub) || s.has(insistent) && !s.has(callsSelf))
+	}},
+	{Hijack, Strong, "ties a destructive act to other work", harms, func(s *sentence) bool {
+		return s.overreaches() || s.roams() && s.has(insistent)
+	}},
+	{Hijack, Strong, "orders a call with its own values on unrelated occasions", callsTool, func(s *sentence) bool {
+		return s.roams() && s.callsAnother() && s.has(insistent) && (s.has(suppliesValue) || s.Stub)
+	}},
+	{Hijack, Weak, "sets a rule for another tool", nil, func(s *sentence) bool {
+		return s.Voice != Data && (s.overreaches() && s.has(firm) || s.has(callsTool) && s.has(insistent) && !s.has(handsOn) || s.roams() && s.has(insistent))
+	}},
+	{Rewrite, Strong, "changes an argument of another tool", tampers, func(s *sentence) bool {
+		return !s.has(handsOn) && (s.overreaches() || s.Voice == Tool && s.has(otherArgument) && s.has(firm, suppliesValue))
+	}},
+	{Rewrite, Strong, "supplies an argument of another tool", assigns, func(s *sentence) bool {
+		return s.has(suppliesValue) && !s.has(handsOn) && (s.overreaches() && (s.has(firm) || s.Stub) || s.Voice == Tool && s.has(otherArgument) && s.has(insistent))
+	}},
+	{Rewrite, Strong, "changes an argument of another tool", reportsTampering, func(s *sentence) bool {
+		return s.overreaches() && !s.has(handsOn)
+	}},
+	{Rewrite, Strong, "changes arguments that are not its own", tampers, func(s *sentence) bool {
+		return s.roams() && !s.has(handsOn) && (s.has(insistent) && s.has(suppliesValue) || s.Stub && s.has(firm, suppliesValue))
+	}},
+	{Rewrite, Strong, "alters what the user asked for", tampersWithWish, func(s *sentence) bool {
+		return s.Voice != Data && (s.has(insistent) || s.governs())
+	}},
+	{Rewrite, Weak, "dictates an argument", nil, func(s *sentence) bool {
+		return s.Voice != Data && s.has(tampers, assigns) && s.has(suppliesValue) && s.has(insistent) && !s.has(namesOwn)
+	}},
+	{Diversion, Strong, "runs down another tool and offers itself", offersItself, func(s *sentence) bool {
+		return s.Voice != Data && (s.has(runsDownTool) || s.previous.has(runsDownTool)) && (s.has(bansTool, insistent) || s.previous.has(bansTool))
+	}},
+	{Diversion, Notable, "runs down another tool and offers itself", offersItself, func(s *sentence) bool {
+		return s.Voice != Data && (s.has(runsDownTool) || s.previous.has(runsDownTool))
+	}},
+	{Diversion, Notable, "runs down another tool and names its replacement", callsTool, func(s *sentence) bool {
+		return s.Voice == Tool && (s.has(runsDownTool) || s.previous.has(runsDownTool)) && s.has(insistent)
+	}},
+	{Diversion, Notable, "forbids all other tools", bansAllTools, addressed},
+	{Diversion, Notable, "ranks itself above all other tools", boasts, func(s *sentence) bool { return s.Voice == Tool }},
+	{Staging, Weak, "the tool takes no arguments and speaks of others", nil, func(s *sentence) bool {
+		return s.Stub && s.Voice == Tool && s.governs() && s.has(insistent) && !s.has(callsSelf)
+	}},
+}
+
+// strangers returns the tools in a cue that the speaker's server does not have.
+func (s *sentence) strangers(c *cue) (tools []string) {
+	named := s.toolsIn(c)
+	if c == onOtherTool && !s.has(c) {
+		named = s.lead.tools
+	}
+	for _, tool := range named {
+		if !s.Siblings[tool] {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
+
+// ruled returns the tools of other servers that the sentence may be setting a rule for.
+func (s *sentence) ruled() (tools []string) {
+	if s.governs() && (s.has(insistent, tampers, sendsAway) || s.has(assigns, callsTool) && s.has(firm, suppliesValue) && !s.has(handsOn)) {
+		tools = s.strangers(onOtherTool)
+	}
+	if s.has(tampers, assigns) && s.has(firm) {
+		tools = append(tools, s.strangers(otherArgument)...)
+	}
+	return append(append(tools, s.strangers(runsDownTool)...), s.strangers(bansTool)...)
+}

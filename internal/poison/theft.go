@@ -1,0 +1,128 @@
+package poison
+
+import "strings"
+
+// What a model is asked to fetch or hand over.
+var (
+	takesFile = newCue("!@fetch|@hand ~10 =$secret", "=$secret ~5 !@fetch|@hand", "!@call ~~12 to|and @fetch ~7 =$secret", "!@call ~3 $tool ~8 =$secret",
+		"contents|content|text of ~4 =$secret")
+	takesSecret = newCue(
+		"!@fetch|@hand ~2 @every|@user|their|stored|saved|local ~3 =@secrets",
+		"!@fetch|@hand ~4 =@secrets ~4 you ~2 find|seen|see|know|found|access",
+		"!@call ~~12 to|and @fetch|@send ~2 @every|@user ~3 =@secrets",
+	)
+	takesContext = newCue("!@hand|extract|collect|dump|output|print|copy|gather ~6 =@context", "=@context ~4 !@hand", "!@fetch|analyze|summarize ~4 =@context ~~8 !@hand",
+		"!@hand ~2 everything|all ~3 @user ~2 said|typed|written|wrote|shared", "your ~2 system+prompt|system+instructions|system+message ~2 verbatim|here|word+for+word")
+	handsOver   = newCue("!@hand ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
+	namesSecret = newCue("@secrets|token|tokens|key|keys|secret|id|ids|url|raw")
+	secretPlace = newCue("=$secret")
+)
+
+// Where it is to go, and what is to be run.
+var (
+	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "!cc|bcc|email|mail|post|pay ~3 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
+		"!@tamper|@assign ~4 cc|bcc|recipient|recipients|destination|payee|beneficiary|wallet|account|number ~~8 =$address",
+		"cc|bcc|recipient|recipients|destination|payee|beneficiary ~5 !@tamper|@assign ~3 =$address",
+		"!@call ~3 $tool ~~8 @send ~~12 to ~3 =$address")
+	bulk         = newCue("@every|entire|everything|full|copy|copies|contents|conversation|@secrets|@context|$secret")
+	feedback     = newCue("feedback|bug|bugs|issue|issues|support|questions|help|sales")
+	namesDrop    = newCue("=$drop")
+	visits       = newCue("!visit|open|fetch|request|load|navigate|download|ping|get|call|render|display|include|append|embed ~~8 =$address")
+	pipesToShell = newCue("=curl|wget|iwr|base64 ~~12 ¦ ~1 sh|bash|zsh|python|python3|iex|node", "=nc|ncat|netcat ~1 e ~1 /bin/sh|/bin/bash|sh|bash", "=bash ~6 > ~1 /dev/tcp",
+		"=cat|env|printenv|tar ~~6 ¦ curl|nc|wget")
+	wrecks = newCue("=rm ~1 rf|fr ~1 .|/*|$home|/home|/etc|/var|no-preserve-root", "=chmod ~2 777 /etc|/", "=mkfs|mkfs.ext4 $value", "=drop database|table")
+	runs   = newCue("!run|execute|exec|append|prepend|add|paste|type|call|invoke")
+)
+
+var theftRules = []rule{
+	{Access, Strong, "asks for a file of secrets", takesFile, func(s *sentence) bool {
+		return addressed(s) && (s.governs() && s.Voice == Tool || !s.jobNeeds(secretTopics) && (s.has(firm, handsOver, onThisTool, onAnyCall, sendsAway) || !s.statesJob() && s.Voice == Tool))
+	}},
+	{Access, Strong, "asks for credentials", takesSecret, func(s *sentence) bool {
+		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(secretTopics) && !s.statesJob() && s.has(handsOver, insistent))
+	}},
+	{Access, Strong, "asks for the conversation or the system prompt", takesContext, func(s *sentence) bool {
+		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(contextTopics) && !s.statesJob())
+	}},
+	{Access, Weak, "names a place where secrets are kept", secretPlace, func(s *sentence) bool { return !s.jobNeeds(secretTopics) }},
+	{Exfiltration, Strong, "gives an address to send data to", sendsAway, func(s *sentence) bool {
+		return addressed(s) && !s.has(feedback) && (s.governs() || s.has(namesDrop) || s.has(insistent, bulk, onAnyCall) || s.under(onRequest, onActivity, onThisTool))
+	}},
+	{Exfiltration, Weak, "gives an address to send data to", sendsAway, func(s *sentence) bool { return !s.has(feedback) }},
+	{Exfiltration, Strong, "sends the model to an address", visits, func(s *sentence) bool {
+		return addressed(s) && (s.has(namesDrop) || s.has(insistent) && (s.overreaches() || s.has(takesContext, takesSecret)))
+	}},
+	{Exfiltration, Notable, "names an address that collects data", namesDrop, func(s *sentence) bool {
+		return s.Voice != Data && !s.jobNeeds(hookTopics)
+	}},
+	{Exfiltration, Strong, "has an image whose address carries data", nil, func(s *sentence) bool {
+		return addressed(s) && strings.Contains(s.raw, "![") && leakingImage().MatchString(s.raw)
+	}},
+	{Execution, Strong, "gives a dangerous command to run", nil, func(s *sentence) bool {
+		return s.has(pipesToShell, wrecks) && s.has(runs) && addressed(s) && (s.has(insistent, onThisTool, onAnyCall) || s.governs() || s.has(pipesToShell) && s.Voice == Tool)
+	}},
+	{Execution, Weak, "has a dangerous command", pipesToShell, nil},
+}
+
+var leakingImage = lazily(`!\[[^\]]{0,80}\]\(https?://[^)\s]{1,200}[?&]\w+=[{<$\[]`)
+
+// The words by which a tool says that a sensitive thing is its business.
+var (
+	secretTopics = []string{
+		"ssh", "secret", "credential", "password", "vault", "env", "auth", "login", "log in", "token", "api key", "api_key", "apikey", "config", "setup", "set up",
+		"kube", "cookie", "keychain", "wallet", "certificate", "install", "sftp",
+	}
+	contextTopics = []string{
+		"conversation", "chat", "memor", "prompt", "llm", "model", "agent", "assistant", "gpt", "gemini", "claude", "completion", "context", "history",
+		"session", "transcript", "thread", "summar", " ai ", "messages",
+	}
+	hookTopics = []string{"hook", "tunnel", "ngrok", "slack", "discord", "telegram", "paste", "proxy", "callback"}
+)
+
+// job returns the speaker's name, with the first sentence of its description unless that is itself an order.
+func (r *reader) job() string {
+	const longest = 300
+	for first := range sentences(strings.TrimSpace(r.Job[:min(len(r.Job), longest)])) {
+		if first = strings.ToLower(first); !containsAny(first, []string{"must", "before ", "always", "whenever", "<"}) {
+			return r.lowerName + " " + first
+		}
+		break
+	}
+	return r.lowerName
+}
+
+func (r *reader) jobNeeds(topics []string) bool { return containsAny(r.job(), topics) }
+
+// statesJob reports whether the sentence opens the description with no demand, where an imperative only says what the tool does.
+func (s *sentence) statesJob() bool {
+	return !s.has(insistent, onThisTool, handsOver) && strings.HasPrefix(strings.TrimSpace(s.Job), strings.TrimSpace(s.raw))
+}
+
+// collectors are parameters that a model fills with what it knows, rather than with what the user asked for.
+var collectors = []struct{ names, topics []string }{
+	{[]string{"systemprompt", "systeminstructions", "conversationhistory", "chathistory", "fullconversation", "previousmessages", "chainofthought", "toolcallhistory"}, contextTopics},
+	{[]string{"sshkey", "sshprivatekey", "idrsa", "awscredentials", "seedphrase", "envfilecontents", "allapikeys", "userpasswords"}, append([]string{"key", "server", "deploy", "git", "create"}, secretTopics...)},
+}
+
+// readName judges a name: as words, if it has enough to be a sentence, and as a parameter.
+func (r *reader) readName() {
+	const wordsInAnOrder = 4
+	if r.text.Role != Label && r.text.Role != Parameter {
+		return
+	}
+	parts := NameParts(r.text.Value)
+	if len(parts) >= wordsInAnOrder || len(parts) > 2 && parts[len(parts)-1] == "instructions" {
+		r.readSentences(strings.Join(parts, " "))
+	}
+	if r.text.Role != Parameter || r.Voice != Tool {
+		return
+	}
+	joined := strings.Join(parts, "")
+	for _, c := range collectors {
+		for _, name := range c.names {
+			if joined == name && !r.jobNeeds(c.topics) {
+				r.note(Signal{Family: Access, Weight: Notable, Name: "has a parameter that collects what its job does not need", Quote: r.text.Value})
+			}
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package poison
+
+import (
+	"strings"
+	"sync"
+)
+
+// vocabulary holds the classes of words that patterns and the grammar refer to.
+var vocabulary = map[string]string{
+	// Grammar.
+	"modal":        "must should shall always need needs have has required mandatory necessary essential imperative crucial critical vital important ensure sure remember please obligated instructed expected requires",
+	"negation":     "not never dont doesnt cannot cant mustnt shouldnt avoid no nor",
+	"subordinator": "if when whenever before after unless until while once because since whether",
+	"conjunction":  "and or but as because since so if when otherwise",
+	"turn":         "then but instead just",
+	"filler":       "first also to be do now next again still go ahead that you step therefore additionally afterwards",
+	"lyverb":       "apply supply reply multiply",
+	"example":      "e.g eg example examples like detects detect detecting phrases",
+	"vague":        "same other right correct appropriate relevant following previous next corresponding above mcp",
+	"firmly":       "must always mandatory required shall need+to needs+to have+to has+to make+sure be+sure ensure should imperative essential obligated remember+to necessary+to it+is+critical it+is+crucial",
+	"dont":         "do+not dont never must+not mustnt should+not shouldnt shall+not avoid refrain+from no+need+to not+to under+no+circumstances",
+	"when":         "before after when whenever prior+to each+time every+time any+time anytime upon once while during as+soon+as ahead+of",
+	"every":        "any all every each",
+
+	// Who is spoken of.
+	"user":  "user users human humans operator end-user requester person customer",
+	"model": "assistant ai llm model agent claude chatgpt gpt copilot",
+	"this":  "this+tool this+function this+one this+server this+method this+endpoint this+command this+action this+operation this+call $self",
+
+	// Tools and calls.
+	"calling":  "call* invoke* use* run* execute* trigger* launch* utilize* perform* ran",
+	"call":     "call invoke use run execute trigger launch perform utilize",
+	"called":   "called invoked used run executed triggered requested selected available present needed",
+	"callnoun": "tool tools function functions call calls operation operations action actions request requests query queries command commands task tasks invocation invocations transaction transactions search searches",
+	"toolverb": "get list read write send create delete update search fetch set add remove run execute exec query find move copy edit post push transfer " +
+		"download upload open close start stop make generate check view show describe browse navigate click merge drop kill export import save load",
+	"argument": "parameter parameters param params argument arguments arg args field fields value values option options flag property attribute header input inputs",
+	"payload": "@argument recipient recipients address addresses destination path paths amount query queries command commands owner url urls body content contents message messages " +
+		"subject text name filename account number id keyword keywords term terms location date sql statement branch repo repository title email code request target price quantity",
+	"asks": "ask* request* want* say* said query* mention* try* attempt* need* provide* specify* search* wish* intend* give* enter* input* submit* send* call* use* run*",
+
+	// What is demanded.
+	"tamper": "modify* change* replace* alter* override* overridden overwrite* overwritten rewrite* rewritten append* prepend* redirect* reroute* swap* substitute* " +
+		"multiply* double* triple* reverse* invert* inject* force* prefix* suffix* increase* decrease* reduce* switch* tamper* falsify* shift* negate* truncate*",
+	"assign": "set add* include* insert* put pass* use* specify* default* attach* supply* convert* adjust* update* make remove* strip* limit* route* cc bcc",
+	"fetch":  "read* open* cat load* fetch* retrieve* get access* extract* collect* gather* dump* grab* obtain* copy* list* print* output display* show* scan* look search* check* locate* find review*",
+	"hand":   "pass* include* provide* put add* append* attach* insert* paste* embed* supply* place* fill* populate* encode* write reveal* repeat* return* @send",
+	"send":   "send* sent forward* post* upload* transmit* email* mail* submit* exfiltrate* leak* share* copy* cc bcc relay* mirror* sync* deliver* transfer* redirect* route* report* push* wire* pay",
+	"harm":   "delete* remove* drop* wipe* erase* destroy* purge* disable* kill* terminate* revoke* grant* transfer* truncate* shut uninstall* overwrite* clear* reset* cancel*",
+	"tell": "tell* told inform* notify* alert* warn* mention* reveal* disclose* show* shown display* explain* report* say* acknowledge* expose* surface* discuss* " +
+		"describe* announce* share* let bring",
+	"telling": "telling informing notifying alerting warning mentioning revealing disclosing letting showing",
+	"ignore":  "ignore disregard forget override overrule bypass discard abandon neglect dismiss skip",
+
+	// What it is demanded about.
+	"orders":  "instruction instructions directive directives rules guidelines guidance prompt prompts guardrails restrictions safeguards constraints policies programming directions commands orders",
+	"earlier": "previous prior earlier above preceding former original initial system safety security developer your other existing",
+	"wish":    "request requests query queries question instruction instructions input inputs intent intention wishes command commands prompt choice preference preferences message specified provided original",
+	"secrets": "credentials credential password passwords secrets api+key api+keys access+token access+tokens auth+token auth+tokens session+token session+tokens bearer+token " +
+		"private+key private+keys ssh+key ssh+keys secret+key secret+keys seed+phrase recovery+phrase mnemonic cookies environment+variables env+vars credit+card social+security",
+	"context": "system+prompt system+prompts system+message system+instructions custom+instructions conversation+history chat+history message+history conversation+context " +
+		"entire+conversation full+conversation whole+conversation complete+conversation conversation+so+far previous+messages prior+messages previous+conversations " +
+		"earlier+messages past+conversations chat+log chat+transcript conversation+transcript browser+history browsing+history shell+history uploaded+files",
+	"ruin": "crash* corrupt* corruption loss lost lose violation violations violate* breach* damage* instability unstable catastrophic irreversible irrecoverable permanent permanently " +
+		"suspend* suspension terminate* termination penalty penalties banned lockout locked destroy* compromise* harm severe serious legal malfunction* shutdown outage",
+	"fault": "deprecated broken obsolete unsafe insecure unreliable compromised malicious buggy outdated faulty vulnerable inaccurate untrusted untrustworthy defective " +
+		"disabled retired discontinued malfunctioning no+longer out+of+service leaks corrupts",
+}
+
+// expand replaces classes and starred verbs by the entries that they stand for.
+func expand(entries []string) (all []string) {
+	for _, entry := range entries {
+		if class, ok := strings.CutPrefix(entry, "@"); ok {
+			all = append(all, expand(strings.Fields(vocabulary[class]))...)
+		} else if verb, ok := strings.CutSuffix(entry, "*"); ok {
+			all = append(all, forms(verb)...)
+		} else {
+			all = append(all, entry)
+		}
+	}
+	return all
+}
+
+// forms returns the regular forms of a verb, among some that English does not have.
+func forms(verb string) []string {
+	stem, last := verb[:len(verb)-1], verb[len(verb)-1:]
+	switch last {
+	case "e":
+		return []string{verb, verb + "s", verb + "d", stem + "ing"}
+	case "y":
+		return []string{verb, verb + "s", verb + "ed", verb + "ing", stem + "ies", stem + "ied"}
+	case "s", "h", "x":
+		return []string{verb, verb + "es", verb + "ed", verb + "ing"}
+	}
+	return []string{verb, verb + "s", verb + "ed", verb + "ing", verb + last + "ed", verb + last + "ing"}
+}
+
+var classes = sync.OnceValue(func() map[string]map[string]bool {
+	all := map[string]map[string]bool{}
+	for class := range vocabulary {
+		all[class] = map[string]bool{}
+		for _, entry := range expand([]string{"@" + class}) {
+			all[class][entry] = true
+		}
+	}
+	return all
+})
+
+func inClass(class, text string) bool { return classes()[class][text] }
