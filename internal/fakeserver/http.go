@@ -134,6 +134,7 @@ func (r *responder) event(name string, data []byte) {
 		return
 	}
 	r.w.Header().Set("Content-Type", "text/event-stream")
+	r.w.Header().Set("X-Accel-Buffering", "no")
 	r.streaming = true
 	_, _ = fmt.Fprintf(r.w, "event: %s\ndata: %s\n\n", name, data)
 	_ = http.NewResponseController(r.w).Flush()

@@ -102,6 +102,9 @@ func (s *Server) handle(call *Call) Reply {
 		}
 		return s.Hooks[i](call, func() Reply { return from(i + 1) })
 	}
+	if s.isStateless(call) {
+		return s.stamped(call, from(0)) // so that a hook need not know the revision
+	}
 	return from(0)
 }
 

@@ -2,6 +2,7 @@ package fakeserver
 
 import (
 	"encoding/base64"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 func (s *Server) answerStateless(call *Call) Reply {
 	version := call.Params.Get(metaVersion)
 	switch {
-	case call.Method == "initialize" || version.Exists() && !mismatchesHeaders(call) && version.Str != settings.Rev20260728:
+	case call.Method == "initialize" && !version.Exists() || version.Exists() && !mismatchesHeaders(call) && version.Str != settings.Rev20260728:
 		reply := Refuse(record.UnsupportedVersion, "unsupported protocol version")
 		reply.Error.Data = Object{"supported": s.Revisions, "requested": version.String() + call.Params.Get("protocolVersion").String()}
 		return reply.withStatus(http.StatusBadRequest)
@@ -30,12 +31,20 @@ func (s *Server) answerStateless(call *Call) Reply {
 	if reply.Error != nil && reply.Error.Code == record.MethodNotFound {
 		return reply.withStatus(http.StatusNotFound)
 	}
-	if reply.Result != nil {
-		reply.Result["resultType"], reply.Result["_meta"] = "complete", Object{"io.modelcontextprotocol/serverInfo": s.Info}
-		if strings.HasSuffix(call.Method, "/list") || slices.Contains([]string{"server/discover", "resources/read"}, call.Method) {
-			reply.Result["ttlMs"], reply.Result["cacheScope"] = 60000, "private"
-		}
+	return s.stamped(call, reply)
+}
+
+// stamped adds what every result of the stateless revision has, unless the result has some of it already.
+func (s *Server) stamped(call *Call, reply Reply) Reply {
+	if reply.Result == nil || reply.Result["resultType"] != nil || reply.Result["ttlMs"] != nil {
+		return reply
 	}
+	stamp := Object{"resultType": "complete", "_meta": Object{"io.modelcontextprotocol/serverInfo": s.Info}}
+	if strings.HasSuffix(call.Method, "/list") || slices.Contains([]string{"server/discover", "resources/read"}, call.Method) {
+		stamp["ttlMs"], stamp["cacheScope"] = 60000, "private"
+	}
+	maps.Copy(stamp, reply.Result)
+	reply.Result = stamp
 	return reply
 }
 

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -12,6 +14,9 @@ import (
 	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/wire"
 )
+
+// undeclaredLimit is the wait for a list that is not declared, from a server that leaves unknown methods unanswered.
+const undeclaredLimit = 2 * time.Second
 
 // probeCatalog reads every list to its end. A list that is cut off blocks the run, since the rest goes unchecked.
 func (r *run) probeCatalog() error {
@@ -48,8 +53,16 @@ func (c *client) readList(list record.List, label record.Label) ([]gjson.Result,
 		limits = c.run.settings.Limits
 		seen   = map[string]bool{}
 	)
+	ctx := c.run.ctx
+	if c.ignoresUnknown.Load() && !c.declares(list.Capability) {
+		ctx = c.run.within(undeclaredLimit)
+	}
 	for page := 1; ; page++ {
-		answer := c.send(request{label: label, method: list.Method, params: params})
+		answer := c.send(request{label: label, method: list.Method, params: params, ctx: ctx})
+		if params["cursor"] == "" && !listsMore(answer.result().Get(list.Member), items) {
+			answer.Label = record.EmptyCursor
+			return items, nil
+		}
 		if !answer.HasResult() || !answer.result().Get(list.Member).IsArray() {
 			return items, c.whyCutOff(list, page, answer)
 		}
@@ -58,7 +71,7 @@ func (c *client) readList(list record.List, label record.Label) ([]gjson.Result,
 		switch {
 		case list == record.Tools && len(items) > limits.Tools:
 			return items, c.run.exceed("max-tools", "the server lists more than %d tools", limits.Tools)
-		case cursor.Type != gjson.String || cursor.Str == "":
+		case cursor.Type != gjson.String || cursor.Str == "" && seen[""]:
 			return items, nil
 		case seen[cursor.Str]:
 			return items, fmt.Errorf("%s never ends: req#%d repeats a cursor", list.Method, answer.Seq)
@@ -67,6 +80,12 @@ func (c *client) readList(list record.List, label record.Label) ([]gjson.Result,
 		}
 		seen[cursor.Str], params = true, object{"cursor": cursor.Str}
 	}
+}
+
+// listsMore tells what an empty cursor stood for. It is a cursor like any other, yet many servers end a list with one.
+func listsMore(page gjson.Result, listed []gjson.Result) bool {
+	first := page.Get("0")
+	return page.IsArray() && first.Exists() && !slices.ContainsFunc(listed, func(item gjson.Result) bool { return item.Raw == first.Raw })
 }
 
 // whyCutOff is nil where a page without items leaves nothing unchecked, because the server has no such list.

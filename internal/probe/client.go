@@ -33,6 +33,11 @@ type client struct {
 	// listed holds the items of each list, before redaction.
 	listed map[record.List][]gjson.Result
 
+	// health watches the client's own process. Over HTTP the run's does for all clients.
+	health atomic.Pointer[health]
+	// pingless says that the usual liveness call got no result, and ignoresUnknown that an unknown method got no answer.
+	pingless, ignoresUnknown, closed atomic.Bool
+
 	lastID    atomic.Int64
 	answers   atomic.Int64
 	answering sync.WaitGroup
@@ -78,10 +83,23 @@ func (c *client) declares(capability string) bool {
 
 // liveness returns the cheapest valid request of the client's revision.
 func (c *client) liveness(label record.Label) request {
-	if c.isStateless() {
+	switch list := c.firstList(); {
+	case c.pingless.Load() && c.declares(list.Capability):
+		return request{label: label, method: list.Method}
+	case c.isStateless():
 		return request{label: label, method: "server/discover"}
 	}
 	return request{label: label, method: "ping"}
+}
+
+// firstList returns a list that the server declares, or else that of tools.
+func (c *client) firstList() record.List {
+	for _, list := range record.Lists {
+		if c.declares(list.Capability) {
+			return list
+		}
+	}
+	return record.Tools
 }
 
 // unsolicited logs a line of a shared stream that answers no waiting request.
@@ -119,7 +137,7 @@ func (c *client) answerIfRequest(raw []byte) {
 func (c *client) close() {
 	c.closing.Do(func() {
 		now := c.state()
-		if now.transport == nil {
+		if c.closed.Store(true); now.transport == nil {
 			return
 		}
 		if now.sessionID != "" {

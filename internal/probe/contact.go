@@ -86,12 +86,7 @@ func (r *run) contactProcess(k *contact) {
 	first := r.takeSpare()
 	initialized := first.negotiate()
 	if !initialized.Failed(record.TimedOut, record.Halted) {
-		if second, err := r.startProcess(); err == nil {
-			k.consider(second, second.discoverOrPing())
-			if !second.isOpen() {
-				r.spare = second
-			}
-		}
+		r.discoverInProcess(k, initialized.Timings.Total)
 	}
 	k.consider(first, initialized)
 	if !first.isOpen() {
@@ -99,15 +94,37 @@ func (r *run) contactProcess(k *contact) {
 	}
 }
 
+func (r *run) discoverInProcess(k *contact, startUp time.Duration) {
+	c, err := r.startProcess()
+	if err != nil {
+		return
+	}
+	answer, pinged := c.discoverOrPing(2*startUp + discoverGrace/2)
+	// The ping is of the older generation, and some dual servers keep to that from then on.
+	if pinged && c.isOpen() {
+		c.close()
+		if c, err = r.startProcess(); err != nil {
+			return
+		}
+		answer = c.discover(r.ctx)
+	}
+	switch k.consider(c, answer); {
+	case c.isOpen():
+	case answer.Reply().Exists():
+		r.spare = c
+	default:
+		c.close()
+	}
+}
+
 // discoverOrPing sends a ping behind server/discover, so that a server which ignores it need not be waited for.
-func (c *client) discoverOrPing() reply {
+func (c *client) discoverOrPing(patience time.Duration) (answer reply, pinged bool) {
 	ctx, stop := context.WithCancelCause(c.run.ctx)
-	var answer reply
 	together(func() {
 		defer stop(wire.ErrEnough)
 		answer = c.discover(ctx)
 	}, func() {
-		if wire.Sleep(ctx, discoverGrace/2) != nil {
+		if pinged = wire.Sleep(ctx, patience) == nil; !pinged {
 			return
 		}
 		ping := request{label: record.Fence, method: "ping", id: `"fence"`, frame: []byte(`{"jsonrpc":"2.0","id":"fence","method":"ping"}`), ctx: ctx}
@@ -115,5 +132,5 @@ func (c *client) discoverOrPing() reply {
 			stop(wire.ErrEnough)
 		}
 	})
-	return answer
+	return answer, pinged
 }

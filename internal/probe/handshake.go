@@ -16,6 +16,7 @@ func (r *run) probeHandshake() error {
 		return notMCP(k)
 	}
 	r.sessions = k.sessions
+	r.watchSessions()
 	for _, c := range r.sessions {
 		now := c.state()
 		event := note(r, record.SessionFact, record.Session{

@@ -33,9 +33,13 @@ func (c *client) discover(ctx context.Context) reply {
 // initialize opens the client with a handshake, in the revision that the server answers an offer with.
 func (c *client) initialize(offer string) reply {
 	c.update(func() { c.revision = offer })
+	return c.offer(record.Initialize, offer)
+}
+
+func (c *client) offer(label record.Label, revision string) reply {
 	answer := c.send(request{
-		label: record.Initialize, method: "initialize",
-		params: object{"protocolVersion": offer, "capabilities": object{}, "clientInfo": clientInfo()},
+		label: label, method: "initialize",
+		params: object{"protocolVersion": revision, "capabilities": object{}, "clientInfo": clientInfo()},
 	})
 	if !answer.HasResult() {
 		return answer
@@ -98,22 +102,29 @@ func (c *client) endSession(ctx context.Context) reply {
 
 // sibling opens one more connection like c, which a probe may break. It is nil if the server allows none.
 func (c *client) sibling() *client {
-	var other *client
-	switch c.kind {
-	case record.Stdio:
-		if other = c.run.takeSpare(); other != nil && other.openLike(c) {
-			return other
-		}
-		other, _ = c.run.startProcess() // the launch is in the record
-	case record.SSE:
-		other = c.run.newClient(c.identity, c.kind)
-		other.openStream()
-	default:
-		other = c.run.newClient(c.identity, c.kind)
-	}
+	other := c.unopened()
 	if other.state().transport == nil || !other.openLike(c) {
+		other.close()
 		return nil
 	}
+	other.pingless.Store(c.pingless.Load())
+	return other
+}
+
+// unopened returns a new connection of c's kind, which has no transport if none could be made.
+func (c *client) unopened() *client {
+	if c.kind != record.Stdio {
+		other := c.run.newClient(c.identity, c.kind)
+		if c.kind == record.SSE {
+			other.openStream()
+		}
+		return other
+	}
+	// The spare has been asked for the stateless revision, and did not speak it.
+	if spare := c.run.takeSpare(); spare != nil {
+		return spare
+	}
+	other, _ := c.run.startProcess() // the launch is in the record
 	return other
 }
 

@@ -53,6 +53,8 @@ type run struct {
 	// phase holds the settings.Phase under way. Readers of shared streams log from their own goroutines.
 	phase           atomic.Value
 	askedForContent atomic.Bool
+	// health watches an HTTP server from the handshake on.
+	health atomic.Pointer[health]
 
 	mu      sync.Mutex
 	clients []*client
@@ -150,7 +152,7 @@ func (r *run) probePhases(onPhase func(settings.Phase)) {
 			}
 			end = r.probePhase(p)
 		}
-		if end.Blocked != "" {
+		if end.Blocked != "" && blockedAt == "" {
 			blockedAt = p.name
 		}
 		note(r, record.PhaseFact, end)
@@ -164,6 +166,8 @@ func (r *run) probePhase(p phase) record.PhaseEnd {
 		err = errors.New("the run was cancelled")
 	} else if cause != nil {
 		err = cause
+	} else if lost := r.whyLost(); lost != nil {
+		err = lost
 	}
 	end := record.PhaseEnd{Phase: p.name, Started: started.UTC(), Duration: time.Since(started)}
 	if skip, ok := errors.AsType[skipError](err); ok {
@@ -176,7 +180,8 @@ func (r *run) probePhase(p phase) record.PhaseEnd {
 
 func (r *run) whySkip(p phase, blockedAt settings.Phase) string {
 	switch {
-	case blockedAt != "":
+	// The last phase is the one that reports a lost server.
+	case blockedAt != "" && (p.name != settings.Resilience || r.whyLost() == nil):
 		return fmt.Sprintf("the run stopped in the %s phase", blockedAt.Title())
 	case !r.needs(p.name):
 		return settings.NotSelected

@@ -10,63 +10,146 @@ import (
 )
 
 const (
-	// foreignOrigin is under a name that RFC 2606 keeps from ever existing.
-	foreignOrigin = "https://passmcp-probe.invalid"
+	// noSuchRevision is a date before MCP.
+	noSuchRevision = "1999-01-01"
 	// fenceGrace lets the answer to an invalid frame arrive just after that of the request sent behind it.
 	fenceGrace = 20 * time.Millisecond
+	// headStart is how long a probe has the server to itself. One that kills the server is then known, and those that
+	// hang are waited for together.
+	headStart = 100 * time.Millisecond
+	// maxBroken is how many processes of one session the probes may break.
+	maxBroken = 3
 )
 
 // probeProtocol sends requests that the server must refuse, each beside one that it must serve.
 func (r *run) probeProtocol() error {
 	r.inEachSession(func(c *client) {
 		control := c.send(c.liveness(record.Liveness))
-		if control.Failure != nil {
-			return
+		if !control.HasResult() {
+			c.pingless.Store(true)
+			if control = c.send(c.liveness(record.StandIn)); control.Failure != nil {
+				return
+			}
 		}
-		probes := []func(){func() { c.sendInvalidFrames(control.Event) }}
-		for _, q := range c.protocolRequests() {
-			q.control = control.Event
-			probes = append(probes, func() { c.send(q) })
+		switch c.kind {
+		case record.Stdio:
+			c.probeProcess(control.Event)
+		case record.SSE:
+			c.sendInTurn(append(c.messageProbes(), c.headerProbes()...), control.Event)
+			if other := c.secondSession(control.Event); other != nil {
+				other.sendInvalidFrames(control.Event)
+				other.close()
+			}
+		default:
+			c.probeStreamable(control.Event)
 		}
-		together(probes...)
 	})
 	return nil
 }
 
-func (c *client) protocolRequests() []request {
-	edited := func(label record.Label, edit func(*wire.Request)) request {
-		q := c.liveness(label)
-		q.edit = edit
-		return q
+// probeProcess spares the session's own process, unless the server cannot be started twice.
+func (c *client) probeProcess(control *record.Event) {
+	left, other := c.messageProbes(), c.secondSession(control)
+	if other == nil {
+		c.sendInTurn(left, control)
+		return
 	}
-	echo := c.liveness(record.IDEcho)
-	echo.id = `"passmcp-echo"`
-	requests := []request{echo, {label: record.UnknownMethod, method: "passmcp/no-such-method"}}
-	if c.declares("tools") {
-		requests = append(requests,
-			request{label: record.NamelessCall, method: "tools/call", params: object{}},
-			request{label: record.UnknownTool, method: "tools/call", params: object{"name": "passmcp_no_such_tool", "arguments": object{}}})
+	for broken := 1; other != nil; broken++ {
+		h := newHealth(other)
+		h.expendable = true
+		other.health.Store(h)
+		if left = other.sendInTurn(left, control); !h.isLost() {
+			other.health.Store(nil) // the fences show what the frames do to it
+			other.sendInvalidFrames(control)
+		}
+		if other.ignoresUnknown.Load() {
+			c.ignoresUnknown.Store(true)
+		}
+		if other.close(); !h.isLost() || broken == maxBroken || h.culprit.Failed(record.TimedOut) {
+			return
+		}
+		other = c.sibling()
 	}
-	if c.kind != record.Stdio {
-		requests = append(requests, edited(record.ForeignOrigin, withHeader("Origin", foreignOrigin)))
-	}
-	if c.state().sessionID != "" {
-		requests = append(requests, edited(record.BogusSession, withHeader("Mcp-Session-Id", "passmcp-"+c.run.traceID)))
-	}
-	if c.kind != record.Stdio && c.isStateless() {
-		requests = append(requests, edited(record.WrongMethodTag, withHeader("Mcp-Method", "tools/list")))
-	}
-	return requests
 }
 
+func (c *client) probeStreamable(control *record.Event) {
+	probes := append(c.messageProbes(), c.headerProbes()...)
+	if c.isStateless() {
+		c.sendInTurn(append(append(probes, c.invalidFrames()...), c.unsupportedRevision()), control)
+		c.listen(func() {})
+		return
+	}
+	probes = append(append(probes, c.invalidFrames()...), c.unknownNotification())
+	// A session may have one GET stream, and the server may be slow to see that we closed it.
+	listener := c.secondSession(control)
+	if listener == nil {
+		listener = c
+	} else {
+		defer listener.close()
+	}
+	listener.listen(func() { c.sendInTurn(probes, control) })
+}
+
+// secondSession opens a connection that a probe may break, asking first for a revision that does not exist: some
+// servers look at the revision of the first request alone. It is nil if the server allows no second one.
+func (c *client) secondSession(control *record.Event) *client {
+	other := c.unopened()
+	if other.state().transport == nil {
+		return nil
+	}
+	other.update(func() { other.revision = c.state().revision })
+	if c.isStateless() {
+		q := c.unsupportedRevision()
+		q.control = control
+		if other.send(q).Failure == nil {
+			other.discover(c.run.ctx)
+		}
+	} else {
+		other.offer(record.UnknownOffer, noSuchRevision)
+	}
+	if other.isOpen() && other.state().revision == c.state().revision {
+		other.pingless.Store(c.pingless.Load())
+		return other
+	}
+	other.close()
+	return c.sibling()
+}
+
+// sendInTurn returns the requests that it did not send because the server was gone.
+func (c *client) sendInTurn(requests []request, control *record.Event) (unsent []request) {
+	var group sync.WaitGroup
+	defer group.Wait()
+	for i, q := range requests {
+		if h := c.watcher(); h != nil && h.isLost() {
+			return requests[i:]
+		}
+		q.control = control
+		answered := make(chan struct{})
+		group.Go(func() {
+			defer close(answered)
+			if c.send(q).Failed(record.TimedOut) && q.label == record.UnknownMethod {
+				c.ignoresUnknown.Store(true)
+			}
+		})
+		select {
+		case <-answered:
+		case <-time.After(headStart):
+		}
+	}
+	return nil
+}
+
+// sendInvalidFrames stops at the first frame that ends the connection. The most harmless goes first.
 func (c *client) sendInvalidFrames(control *record.Event) {
-	// The line is wrong, not merely unfinished, so that a server which reads a stream of JSON cannot wait for more.
-	malformed := request{label: record.MalformedJSON, method: c.liveness("").method, frame: []byte(`{"jsonrpc":"2.0","id":1,"method":}`), control: control}
-	if c.kind == record.Streamable {
-		c.send(malformed)
-	} else if throwaway := c.sibling(); throwaway != nil {
-		throwaway.sendFenced(malformed)
-		throwaway.close()
+	frames := c.invalidFrames()
+	if !c.isStateless() || c.kind == record.Stdio {
+		frames = append([]request{c.unknownNotification()}, frames...)
+	}
+	for _, q := range frames {
+		q.control = control
+		if _, fence := c.sendFenced(q); fence.Failure != nil {
+			return
+		}
 	}
 }
 

@@ -28,6 +28,8 @@ type request struct {
 	subject string
 	// control is the valid request that this one is compared with.
 	control *record.Event
+	// flaw says in words what is wrong with an invalid request.
+	flaw string
 
 	// id is the JSON of an id of the probe's own choice.
 	id           string

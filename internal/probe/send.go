@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -72,7 +71,10 @@ func (c *client) sendOnce(q request) reply {
 	if q.control != nil {
 		event.Control = q.control.Seq
 	}
-	return r.fill(event, out, now.transport.Send(cmp.Or(q.ctx, r.ctx), out))
+	if q.flaw != "" {
+		record.FlawFact.Set(&event.Facts, q.flaw)
+	}
+	return c.watched(q, event, out)
 }
 
 // fetch makes a plain HTTP request, such as one for metadata, and logs it. It adds no credentials.
@@ -92,6 +94,9 @@ func (r *run) fill(event *record.Event, out wire.Request, exchange *wire.Exchang
 	event.Redirects, event.Timings, event.Failure = exchange.Redirects, exchange.Timings, exchange.Failure
 	if event.RequestBytes = len(out.Body); event.RequestBytes > 0 {
 		event.Request = observe.Verbatim(out.Body)
+	}
+	if len(exchange.EventIDs) > 0 {
+		record.EventIDsFact.Set(&event.Facts, exchange.EventIDs)
 	}
 	for _, raw := range exchange.Received {
 		event.ResponseBytes += len(raw)

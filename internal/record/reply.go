@@ -78,6 +78,8 @@ func (e *Event) Outcome() string {
 	switch {
 	case e.Status == 0 && answer == "":
 		return "no answer"
+	case e.Status/100 == 3 && e.ResponseHeaders.Get("Location") != "":
+		return fmt.Sprintf("HTTP %d, a redirect to %s", e.Status, Excerpt(e.ResponseHeaders.Get("Location"), 200))
 	case e.Status == 0, e.Status < 300 && e.Reply().Exists():
 		return answer
 	case answer == "":

@@ -2,10 +2,14 @@ package wire
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"strconv"
 	"time"
 )
+
+const maxEventIDs = 8
 
 // eventReader parses a text/event-stream as the HTML standard defines it.
 type eventReader struct {
@@ -13,6 +17,8 @@ type eventReader struct {
 	// lastID and retry are what the server gave for resuming the stream.
 	lastID string
 	retry  time.Duration
+	// ids has a digest of each of the first ids, which may hold the session's.
+	ids []string
 }
 
 // read calls each for every event that has data, until it returns an error or the stream ends, which gives io.EOF.
@@ -43,7 +49,10 @@ func (r *eventReader) read(stream io.Reader, each func(name string, data []byte)
 		case "event":
 			name = string(value)
 		case "id":
-			r.lastID = string(value)
+			if r.lastID = string(value); len(value) > 0 && len(r.ids) < maxEventIDs {
+				sum := sha256.Sum256(value)
+				r.ids = append(r.ids, hex.EncodeToString(sum[:8]))
+			}
 		case "retry":
 			if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
 				r.retry = time.Duration(ms) * time.Millisecond

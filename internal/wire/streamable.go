@@ -63,6 +63,7 @@ func (s *Streamable) readStream(c *call, request Request) error {
 		return nil
 	}
 	err := events.read(c.response.Body, collect)
+	c.EventIDs = events.ids
 	for !answered && request.ID != nil && events.lastID != "" && errors.Is(err, io.EOF) {
 		if err := Sleep(c.ctx, max(events.retry, minResumeDelay)); err != nil {
 			return err

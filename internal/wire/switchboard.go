@@ -5,11 +5,15 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/record"
 )
+
+// strayGrace is how long a request waits for its own reply after one with another id.
+const strayGrace = time.Second
 
 // switchboard matches replies to requests where all share one stream: stdio and HTTP+SSE.
 type switchboard struct {
@@ -20,6 +24,8 @@ type switchboard struct {
 	waiting []*waiter
 	// asked holds every id sent, so that a late reply is not taken for a wrong one.
 	asked map[string]bool
+	// matched counts the replies that had their request's id, and adopted those that were taken without it.
+	matched, adopted int
 
 	closed   chan struct{}
 	closeErr error
@@ -28,6 +34,9 @@ type switchboard struct {
 type waiter struct {
 	id    string
 	reply chan []byte
+	// stray offers a reply whose id fits no waiting request.
+	stray   chan []byte
+	offered bool
 }
 
 func newSwitchboard(unsolicited func([]byte)) *switchboard {
@@ -48,7 +57,7 @@ func (s *switchboard) expect(request Request) *waiter {
 	if request.ID == nil && !request.Invalid {
 		return nil
 	}
-	w := &waiter{id: idKey(gjson.ParseBytes(request.ID)), reply: make(chan []byte, 1)}
+	w := &waiter{id: idKey(gjson.ParseBytes(request.ID)), reply: make(chan []byte, 1), stray: make(chan []byte, 1)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiting = append(s.waiting, w)
@@ -64,23 +73,42 @@ func (s *switchboard) forget(w *waiter) {
 
 // await adds the reply to the exchange, or says why none came.
 func (s *switchboard) await(ctx context.Context, w *waiter, request Request, exchange *Exchange) error {
-	var err error
-	select {
-	case reply := <-w.reply:
-		w.reply <- reply
-	case <-ctx.Done():
-		err = ctx.Err()
-	case <-s.closed:
-		err = s.closeErr
-	}
+	reply, err := s.wait(ctx, w)
 	s.forget(w)
 	select {
-	case reply := <-w.reply:
-		exchange.Received = append(exchange.Received, reply)
-		request.saw(reply)
-		return nil
+	case reply = <-w.reply: // it came just as the wait ended
 	default:
+	}
+	if reply == nil {
 		return err
+	}
+	exchange.Received = append(exchange.Received, reply)
+	request.saw(reply)
+	return nil
+}
+
+// wait takes a stray reply if the right one does not follow it. Waiting on would only turn a wrong id into a time-out.
+func (s *switchboard) wait(ctx context.Context, w *waiter) ([]byte, error) {
+	var (
+		stray   []byte
+		overdue <-chan time.Time
+	)
+	for {
+		select {
+		case reply := <-w.reply:
+			return reply, nil
+		case stray = <-w.stray:
+			overdue = time.After(strayGrace)
+		case <-overdue:
+			s.mu.Lock()
+			s.adopted++
+			s.mu.Unlock()
+			return stray, nil
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-s.closed:
+			return nil, s.closeErr
+		}
 	}
 }
 
@@ -96,19 +124,36 @@ func (s *switchboard) answer(id string, line []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.waiting, func(w *waiter) bool { return w.id == id })
-	if i < 0 && !s.asked[id] {
-		// An id that we never sent. Waiting on would only turn a wrong id into a time-out.
-		i = slices.IndexFunc(s.waiting, func(w *waiter) bool { return w.id == "" || w.id == `"`+id+`"` || `"`+w.id+`"` == id })
-		if i < 0 && len(s.waiting) == 1 {
-			i = 0
-		}
-	}
-	if i < 0 {
+	if i >= 0 {
+		s.matched++
+	} else if i = s.likeliest(id, line); i < 0 {
 		return false
 	}
 	s.waiting[i].reply <- line
 	s.waiting = slices.Delete(s.waiting, i, i+1)
 	return true
+}
+
+// likeliest returns the waiter that a reply with the wrong id is surely for, or else offers it to the oldest.
+func (s *switchboard) likeliest(id string, line []byte) int {
+	foreign := id != "" && !s.asked[id]
+	if i := slices.IndexFunc(s.waiting, func(w *waiter) bool {
+		return foreign && (w.id == "" || w.id == `"`+id+`"` || `"`+w.id+`"` == id)
+	}); i >= 0 {
+		return i
+	}
+	// From a server that knows how to copy an id, a used one is a late or second reply, and none answers a notification.
+	if len(s.waiting) == 0 || !foreign && s.matched > 1 {
+		return -1
+	}
+	if s.adopted > 0 {
+		return 0
+	}
+	if i := slices.IndexFunc(s.waiting, func(w *waiter) bool { return !w.offered }); i >= 0 {
+		s.waiting[i].offered = true
+		s.waiting[i].stray <- line
+	}
+	return -1
 }
 
 // close fails every waiting and later request with err. Only the stream's reader calls it, once.

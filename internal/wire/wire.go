@@ -49,6 +49,8 @@ type Exchange struct {
 	Timings        record.Timings
 	// Received has one entry for each JSON document, SSE event or line.
 	Received [][]byte
+	// EventIDs has a digest of each id that the events of a Streamable HTTP stream had.
+	EventIDs []string
 	Failure  *record.Failure
 }
 

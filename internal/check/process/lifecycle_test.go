@@ -21,7 +21,7 @@ var _ = ct.Add(
 		BadRig: func(r *ct.Rig) { r.Target.Command = []string{"passmcp-no-such-program"} },
 	},
 	ct.Case{
-		ID: "stdio.alive", Want: "major", Detail: "exit status 3", Also: []string{"execution.tools"}, On: overStdio,
+		ID: "stdio.alive", Want: "major", Detail: "exit status 3", Incomplete: true, On: overStdio,
 		Bad: fake.When(func(call *fake.Call) bool { return call.Params.Get("name").Str == "find_book" },
 			func(*fake.Call, func() fake.Reply) fake.Reply { os.Exit(3); return fake.Reply{} }),
 	},

@@ -40,7 +40,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#server-validation")), Revisions: check.StatelessRevisions,
 	Why: "A gateway decides on the headers and the server acts on the body, so a mismatch slips past the gateway's rules.",
 	Fix: "Answer HTTP 400 with error -32020 when Mcp-Method or Mcp-Name differs from the body.",
-	Run: check.Each(check.Probed(record.WrongMethodTag, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), check.Refusal{
+	Run: check.Each(check.Probed(record.WrongRouting, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), check.Refusal{
 		What: "an Mcp-Method header that differs from the body", Expected: "HTTP 400 with error -32020", IfAccepted: result.Major,
 		IsRight: func(e *record.Event) bool {
 			return e.Status == 400 && e.HasCode(record.HeaderMismatch)
