@@ -47,16 +47,31 @@ var backticks = regexp.MustCompile("`+")
 // Code puts text in a Markdown code span, where nothing is a link, a mention or HTML. It is safe in a table's cell.
 func Code(text string) string {
 	text = strings.ReplaceAll(Terminal(text), "|", "∣") // an escaped bar would show its backslash outside a table
-	fence := "`"
+	fence := fenceFor(text, "`")
+	if fence != "`" || strings.TrimSpace(text) == "" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// Block puts lines in a fenced Markdown code block, each behind indent.
+func Block(language, indent string, lines []string) string {
+	fence := fenceFor(strings.Join(lines, "\n"), "```")
+	block := indent + fence + language + "\n"
+	for _, line := range lines {
+		block += indent + Terminal(line) + "\n"
+	}
+	return block + indent + fence
+}
+
+// fenceFor lengthens a fence until nothing in text can close it.
+func fenceFor(text, fence string) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		if len(run) >= len(fence) {
 			fence = run + "`"
 		}
 	}
-	if fence != "`" || strings.TrimSpace(text) == "" {
-		text = " " + text + " "
-	}
-	return fence + text + fence
+	return fence
 }
 
 const wordJoiner = "&#8288;"

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/passmcp/passmcp-action/internal/rubric"
+	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -43,7 +44,7 @@ type gap struct {
 func gapsOf(report *result.Report) []gap {
 	var gaps []gap
 	for _, phase := range report.Phases {
-		if phase.Skipped != "" {
+		if phase.Skipped != "" && report.Mode != string(settings.Lint) {
 			if last := len(gaps) - 1; last >= 0 && gaps[last].Why == phase.Skipped {
 				gaps[last].What += ", " + phase.Title
 			} else {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/escape"
 	"github.com/passmcp/passmcp-action/internal/rubric"
+	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -111,13 +112,17 @@ func (t *terminal) target(target result.TargetSummary) {
 	if t.Verbose {
 		t.section("Passed and noted", slices.DeleteFunc(report.Findings(), func(f result.Finding) bool { return f.Status != result.Pass && f.Status != result.Info }), nil)
 	}
+	t.catalogue(report.Catalog)
 	t.gaps(gapsOf(report))
-	if target.Complete {
-		t.categories(report.Score)
-	}
 	c := report.Counts
-	t.line("\n%s", t.paint(dim, fmt.Sprintf("%d passed, %d failed, %d warned, %d noted · %d requests in %s",
-		c.Pass, c.Fail, c.Warn, c.Info, report.Telemetry.Requests, time.Duration(report.DurationMS)*time.Millisecond)))
+	totals := fmt.Sprintf("%d passed, %d failed, %d warned, %d noted", c.Pass, c.Fail, c.Warn, c.Info)
+	if report.Mode != string(settings.Lint) {
+		totals += fmt.Sprintf(" · %s in %s", plural(report.Telemetry.Requests, "request"), time.Duration(report.DurationMS)*time.Millisecond)
+		if target.Complete {
+			t.categories(report.Score)
+		}
+	}
+	t.line("\n%s", t.paint(dim, totals))
 }
 
 func (t *terminal) section(title string, findings []result.Finding, comparison *result.Comparison) {

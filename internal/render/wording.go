@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/rubric"
+	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -73,7 +74,7 @@ func verdictOn(t result.TargetSummary) string {
 	default:
 		sentences = append(sentences, "The gate holds.")
 	}
-	if t.Report.Mode == "scan" {
+	if t.Report.Mode == string(settings.Scan) {
 		sentences = append(sentences, "This was a passive scan.")
 	}
 	return strings.Join(sentences, " ")
