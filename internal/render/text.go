@@ -82,8 +82,12 @@ func (t *terminal) overview() {
 		}
 	}
 	t.line("%s  %d of %d targets passed\n", t.verdict(t.Gate.Passed, t.Gate.ExitCode != result.ExitIncomplete), passed, len(t.Targets))
-	for _, target := range t.Targets {
-		t.line("  %s  %s  %s", t.verdict(target.Passed, target.Complete), t.paint("", fmt.Sprintf("%-*s", width, target.Name)), t.paint("", outcome(target)))
+	for _, target := range worstFirst(t.Targets) {
+		gap := "  "
+		if target.Complete && t.Gate.ExitCode == result.ExitIncomplete {
+			gap += strings.Repeat(" ", len("INCOMPLETE")-len("PASS"))
+		}
+		t.line("  %s%s%s  %s", t.verdict(target.Passed, target.Complete), gap, t.paint("", fmt.Sprintf("%-*s", width, target.Name)), t.paint("", outcome(target)))
 	}
 }
 
