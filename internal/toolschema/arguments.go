@@ -1,0 +1,217 @@
+package toolschema
+
+import (
+	"encoding/json"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+)
+
+const (
+	// attempts is how many sets of arguments are tried on a schema before the first is sent as it is.
+	attempts = 24
+	// generatorSteps bounds the time and the size of one attempt.
+	generatorSteps = 20_000
+	// Beyond shallow a value has only what it must have, and beyond maxDepth nothing.
+	shallow, maxDepth = 6, 24
+	maxItems          = 256
+	// plainSeed takes the first choice everywhere.
+	plainSeed = 1
+)
+
+// Recipe says how arguments are made.
+type Recipe struct {
+	Seed uint64
+	// FillOptional gives a value to parameters that are not required too.
+	FillOptional bool
+	// Given are the user's own values, which are kept.
+	Given map[string]json.RawMessage
+}
+
+// Arguments makes arguments for an input schema. The same schema and recipe give the same arguments.
+func Arguments(rawSchema string, recipe Recipe) map[string]any {
+	document, _ := parse(rawSchema) // what cannot be read asks for no arguments
+	first, sure := recipe.attempt(document, 0)
+	if sure {
+		return first
+	}
+	schema, err := Compile(rawSchema)
+	if err != nil {
+		return first
+	}
+	for n := range uint64(attempts) {
+		arguments, _ := recipe.attempt(document, n)
+		raw, _ := json.Marshal(arguments) // every part came from JSON, or is finite
+		mismatch, err := schema.Check(string(raw))
+		if err != nil {
+			break
+		}
+		if mismatch == nil {
+			return arguments
+		}
+	}
+	return first
+}
+
+// attempt also reports whether another attempt would be no better, which spares most tools the compiling.
+func (r Recipe) attempt(document any, n uint64) (arguments map[string]any, sure bool) {
+	g := &generator{
+		document: document, stepsLeft: generatorSteps, plain: r.Seed == plainSeed && n == 0,
+		random:       rand.New(rand.NewPCG(r.Seed, n)), //nolint:gosec // arguments must be repeatable
+		fillOptional: r.FillOptional && n < attempts/2, // optional parameters may exclude each other
+		ignoreHints:  n%2 == 1,                         // a default or an example may not fit its own schema
+	}
+	root := g.flatten(document, 0)
+	arguments = g.object(root, 0)
+	for name, raw := range r.Given {
+		arguments[name] = raw
+		// The command line cannot tell the text 123 from the number.
+		wanted := g.flatten(asNode(root["properties"])[name], 0).kind()
+		if wanted == "string" && len(raw) > 0 && raw[0] != '"' && string(raw) != "null" {
+			arguments[name] = string(raw)
+		}
+	}
+	return arguments, len(arguments) == 0 && root["not"] == nil || g.stepsLeft < 0
+}
+
+// generator makes one set of arguments.
+type generator struct {
+	document                         any
+	random                           *rand.Rand
+	plain, fillOptional, ignoreHints bool
+	stepsLeft                        int
+}
+
+func (g *generator) spend(steps int) bool {
+	g.stepsLeft -= steps
+	return g.stepsLeft >= 0
+}
+
+func (g *generator) choose(choices int) int {
+	if g.plain {
+		return 0
+	}
+	return g.random.IntN(choices)
+}
+
+// value makes the nth value for a schema, where n tells the items of an array apart.
+func (g *generator) value(name string, schema any, depth, n int) any {
+	flat := g.flatten(schema, depth)
+	if written, ok := g.written(flat, n); ok {
+		raw, _ := json.Marshal(written) // it came from JSON
+		g.spend(len(raw) / 8)
+		return written
+	}
+	if g.stepsLeft < 0 || depth > maxDepth {
+		return nil
+	}
+	switch kind := flat.kind(); kind {
+	case "object":
+		return g.object(flat, depth)
+	case "array":
+		return g.array(name, flat, depth)
+	case "boolean":
+		return n%2 == 1 // false, since a flag that is set mostly asks for more
+	case "integer", "number":
+		return g.number(flat, kind == "integer", n)
+	case "null":
+		return nil
+	}
+	return g.text(name, flat, n)
+}
+
+// written returns a value that the schema itself gives.
+func (g *generator) written(flat node, n int) (any, bool) {
+	if constant, ok := flat["const"]; ok {
+		return constant, true
+	}
+	if flat["default"] != nil && n == 0 && !g.ignoreHints {
+		return flat["default"], true
+	}
+	if choices := asList(flat["enum"]); len(choices) > 0 {
+		return choices[(g.choose(len(choices))+n)%len(choices)], true
+	}
+	if examples := asList(flat["examples"]); n < len(examples) && !g.ignoreHints {
+		return examples[(g.choose(len(examples))+n)%len(examples)], true
+	}
+	return nil, false
+}
+
+// kind returns the type to make, which other keywords imply where none is named.
+func (n node) kind() string {
+	types := n.types()
+	if i := slices.IndexFunc(types, func(name any) bool { return name != "null" }); i >= 0 {
+		name, _ := types[i].(string)
+		return name
+	}
+	switch {
+	case len(types) > 0:
+		return "null"
+	case n["properties"] != nil, n["required"] != nil:
+		return "object"
+	case n["items"] != nil, n["prefixItems"] != nil:
+		return "array"
+	case n["minimum"] != nil, n["maximum"] != nil:
+		return "number"
+	}
+	return ""
+}
+
+func (g *generator) object(flat node, depth int) map[string]any {
+	object, properties := map[string]any{}, asNode(flat["properties"])
+	var add func(name any)
+	add = func(wanted any) {
+		name, isName := wanted.(string)
+		if _, done := object[name]; done || !isName || !g.spend(1+len(name)/8) {
+			return
+		}
+		schema, listed := properties[name]
+		if !listed {
+			schema = flat["additionalProperties"]
+		}
+		object[name] = g.value(name, schema, depth+1, 0)
+		for _, needed := range slices.Concat(asList(asNode(flat["dependentRequired"])[name]), asList(asNode(flat["dependencies"])[name])) {
+			add(needed)
+		}
+	}
+	for _, name := range asList(flat["required"]) {
+		add(name)
+	}
+	least := flat.count("minProperties", 0, maxItems)
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		if properties[name] != false && (len(object) < least || g.fillOptional && depth < shallow/2) {
+			add(name)
+		}
+	}
+	for i := range least - len(object) {
+		add("key" + strconv.Itoa(i+1))
+	}
+	return object
+}
+
+func (g *generator) array(name string, flat node, depth int) []any {
+	leading, rest := asList(flat["prefixItems"]), flat["items"]
+	if tuple := asList(rest); tuple != nil {
+		leading, rest = tuple, flat["additionalItems"]
+	}
+	size := max(flat.count("minItems", 0, maxItems), min(len(leading), maxItems))
+	if depth < shallow || flat["contains"] != nil {
+		size = max(size, 1)
+	}
+	items := make([]any, min(size, flat.count("maxItems", size, maxItems)))
+	for i := range items {
+		schema, n := rest, 0
+		if i < len(leading) {
+			schema = leading[i]
+		}
+		if flat["uniqueItems"] == true {
+			n = i
+		}
+		if contains := flat["contains"]; contains != nil && i == len(items)-1 {
+			schema = both(schema, contains)
+		}
+		items[i] = g.value(name, schema, depth+1, n)
+	}
+	return items
+}
