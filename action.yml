@@ -1,0 +1,229 @@
+name: passmcp
+description: Check that an MCP server is safe for agents to rely on, then comment, upload SARIF and sign the result.
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  endpoint:
+    description: The URL of a server.
+  targets:
+    description: Targets, one a line, each a URL or a command after stdio and a colon.
+  targets-file:
+    description: A file of targets, one a line, or a TOML file or an MCP client config.
+  config:
+    description: A passmcp.toml or mcp-posture.toml. With no other target, passmcp.toml is read.
+  stdio:
+    description: The command of a stdio server. It is quoted as in a shell, and run without one.
+  server-command:
+    description: A shell command that starts the HTTP server. It is waited for, and stopped afterwards.
+  server-timeout:
+    description: Seconds that server-command gets to answer.
+    default: "60"
+  shard:
+    description: The part of the targets to check, such as 2/4.
+  command:
+    description: check for all nine phases, or scan for the passive ones.
+    default: "check"
+  token:
+    description: A bearer token for the targets that have no credential of their own.
+  args:
+    description: More flags of check or scan. Quotes are honoured, and nothing is expanded.
+  clients:
+    description: Model clients whose limits fail the gate, separated by commas.
+  baseline:
+    description: A lock file that the catalogue is held to.
+  report-dir:
+    description: The folder for the reports and the evidence.
+    default: "passmcp-report"
+  trust-checkout:
+    description: Under pull_request_target and workflow_run, let checked-out files run commands and use credentials.
+    default: "false"
+  fail-on:
+    description: The mildest finding that fails the gate. With error only a target that was not checked fails the job, and with never nothing does.
+  min-score:
+    description: Also fail a target that scores less.
+  policy:
+    description: A policy file to gate by.
+  compare:
+    description: A report to compare with, auto for the base branch's latest, or off.
+    default: "auto"
+  only-new:
+    description: Gate only on what is new or worse than in that report.
+    default: "false"
+  fail:
+    description: With false, a failed gate or a target that was not checked does not fail the job.
+    default: "true"
+  github-token:
+    description: The token for GitHub's API. The step that runs the server never gets it.
+    default: ${{ github.token }}
+  comment:
+    description: Keep one comment on the pull or merge request up to date.
+    default: "true"
+  summary:
+    description: Write the job summary.
+    default: "true"
+  job-summary:
+    description: Another name for summary.
+  upload-sarif:
+    description: Upload the findings to code scanning.
+    default: "true"
+  sarif-category:
+    description: The category in code scanning. By default it follows from the job and its targets.
+  check-run:
+    description: Add a check to the commit. Give true, or the check's name.
+    default: "false"
+  upload:
+    description: Attach the report folder to the run as an artifact.
+    default: "true"
+  attest:
+    description: Has no effect, since the statement is always written.
+  sign:
+    description: auto signs where it can, required fails the job where it cannot, and off never signs.
+    default: "auto"
+  signing-key:
+    description: A cosign or PEM private key, as text or a path. Its password is read from COSIGN_PASSWORD.
+  signing-config:
+    description: A Sigstore signing config, as JSON text or a path, that names your own Fulcio, Rekor and timestamp URLs.
+  trusted-root:
+    description: A Sigstore trusted root, as JSON text or a path. Each keyless bundle is verified against it before it is published.
+  public-log:
+    description: Let a private project sign with the public Sigstore instance, whose log shows its name, workflow and commit for ever.
+    default: "false"
+  image:
+    description: The image to run. A release sets it to its own, by digest.
+    default: "" # release pin
+  runtime:
+    description: Where the image's binary runs. auto takes the host when a server must be started, and else the container.
+    default: "auto"
+
+outputs:
+  exit-code:
+    description: 0 passed, 1 bad input, 2 the gate failed, 3 a target was not checked.
+    value: ${{ steps.publish.outputs.exit-code || steps.check.outputs.exit-code }}
+  passed:
+    description: true if every target was checked and the gate holds.
+    value: ${{ steps.publish.outputs.passed || steps.check.outputs.passed }}
+  score:
+    description: The lowest score, or nothing if a target was not checked.
+    value: ${{ steps.check.outputs.score }}
+  grade:
+    description: The worst grade, or nothing if a target was not checked.
+    value: ${{ steps.check.outputs.grade }}
+  report:
+    description: The path of report.json, or of summary.json for several targets.
+    value: ${{ steps.check.outputs.report }}
+  json-file:
+    description: Another name for report.
+    value: ${{ steps.check.outputs.report }}
+  sarif:
+    description: The path of the SARIF report.
+    value: ${{ steps.check.outputs.sarif }}
+  sarif-file:
+    description: Another name for sarif.
+    value: ${{ steps.check.outputs.sarif }}
+  junit:
+    description: The path of the JUnit report.
+    value: ${{ steps.check.outputs.junit }}
+  attestation:
+    description: The path of each target's in-toto statement.
+    value: ${{ steps.check.outputs.attestation }}
+  bundle:
+    description: The path of each Sigstore bundle that was signed.
+    value: ${{ steps.publish.outputs.bundle }}
+
+# The server under test may read the environment of the step that starts it, so that step gets no token and no key.
+runs:
+  using: composite
+  steps:
+    - name: Fetch the base branch's report
+      id: base
+      if: github.base_ref != '' || github.event_name == 'merge_group'
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/ci/launch.sh" base
+      env:
+        PASSMCP_MATRIX: ${{ toJSON(matrix) }}
+        INPUT_ENDPOINT: ${{ inputs.endpoint }}
+        INPUT_TARGETS: ${{ inputs.targets }}
+        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_STDIO: ${{ inputs.stdio }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_COMPARE: ${{ inputs.compare }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_SARIF_CATEGORY: ${{ inputs.sarif-category }}
+        INPUT_IMAGE: ${{ inputs.image }}
+        INPUT_RUNTIME: ${{ inputs.runtime }}
+
+    - name: Check
+      id: check
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/ci/launch.sh" check
+      env:
+        PASSMCP_MATRIX: ${{ toJSON(matrix) }}
+        COSIGN_PASSWORD: ""
+        INPUT_ENDPOINT: ${{ inputs.endpoint }}
+        INPUT_TARGETS: ${{ inputs.targets }}
+        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_STDIO: ${{ inputs.stdio }}
+        INPUT_SERVER_COMMAND: ${{ inputs.server-command }}
+        INPUT_SERVER_TIMEOUT: ${{ inputs.server-timeout }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_CLIENTS: ${{ inputs.clients }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_REPORT_DIR: ${{ inputs.report-dir }}
+        INPUT_TRUST_CHECKOUT: ${{ inputs.trust-checkout }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_MIN_SCORE: ${{ inputs.min-score }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_COMPARE: ${{ steps.base.outputs.compare || inputs.compare }}
+        INPUT_ONLY_NEW: ${{ inputs.only-new }}
+        INPUT_FAIL: ${{ inputs.fail }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_SUMMARY: ${{ inputs.job-summary || inputs.summary }}
+        INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+        INPUT_SARIF_CATEGORY: ${{ inputs.sarif-category }}
+        INPUT_UPLOAD: ${{ inputs.upload }}
+        INPUT_SIGN: ${{ inputs.sign }}
+        INPUT_PUBLIC_LOG: ${{ inputs.public-log }}
+        INPUT_IMAGE: ${{ inputs.image }}
+        INPUT_RUNTIME: ${{ inputs.runtime }}
+
+    - name: Sign and publish
+      id: publish
+      if: ${{ !cancelled() && steps.check.outputs.folder != '' }}
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/ci/launch.sh" publish
+      env:
+        PASSMCP_MATRIX: ${{ toJSON(matrix) }}
+        INPUT_REPORT_DIR: ${{ steps.check.outputs.folder }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_SUMMARY: ${{ inputs.job-summary || inputs.summary }}
+        INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+        INPUT_SARIF_CATEGORY: ${{ inputs.sarif-category }}
+        INPUT_CHECK_RUN: ${{ inputs.check-run }}
+        INPUT_SIGN: ${{ inputs.sign }}
+        INPUT_SIGNING_KEY: ${{ inputs.signing-key }}
+        INPUT_SIGNING_CONFIG: ${{ inputs.signing-config }}
+        INPUT_TRUSTED_ROOT: ${{ inputs.trusted-root }}
+        INPUT_PUBLIC_LOG: ${{ inputs.public-log }}
+        INPUT_IMAGE: ${{ inputs.image }}
+        INPUT_RUNTIME: ${{ inputs.runtime }}
+
+    - name: Attach the reports
+      if: always() && steps.check.outputs.artifact != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        name: ${{ steps.check.outputs.artifact }}
+        path: ${{ steps.check.outputs.folder }}
+        overwrite: true
+        include-hidden-files: true

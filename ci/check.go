@@ -1,0 +1,107 @@
+package ci
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/runner"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// check writes the report folder, and returns it with the gate's exit code. base is a report to compare with, or empty.
+func (j *job) check(ctx context.Context, base string) (dir string, code int, err error) {
+	var printed bytes.Buffer
+	p, err := j.plan(base, &printed)
+	if err != nil {
+		return "", 0, err
+	}
+	key, err := j.key()
+	if err != nil {
+		return "", 0, err
+	}
+	for _, t := range p.Targets {
+		j.mask(t.Secrets()...)
+	}
+	for _, warning := range p.Warnings {
+		j.warn("%s", warning)
+	}
+	summary, err := j.runTargets(ctx, p, &printed)
+	if err != nil {
+		return "", 0, err
+	}
+	j.print(printed.String())
+	left := handover{Key: key, Scanned: p.scanned}
+	for _, file := range p.Inputs {
+		left.Inputs = append(left.Inputs, inRepository(j.host.Situation().workspace, file))
+	}
+	if err := left.write(p.ReportDir); err != nil {
+		return "", 0, err
+	}
+	j.describe(p.ReportDir, summary)
+	j.outputs["artifact"] = artifactName(key)
+	if gate := summary.Gate; !gate.Passed {
+		level := "error"
+		if j.in.forgives(gate.ExitCode) {
+			level = "warning"
+		}
+		j.say(level, "%.4000s", strings.Join(gate.Reasons, "; "))
+	}
+	return p.ReportDir, summary.Gate.ExitCode, nil
+}
+
+func (j *job) runTargets(ctx context.Context, p *planned, printed *bytes.Buffer) (*result.Summary, error) {
+	if j.in.text("server-command") != "" {
+		stop, err := j.startServer(ctx, p.Plan)
+		if err != nil {
+			return nil, err
+		}
+		defer stop()
+	}
+	summary, err := runner.Run(ctx, plan.Seal(p.Plan))
+	if err != nil || j.host.Situation().restricted == "" || ctx.Err() != nil {
+		return summary, err
+	}
+	// A secret that is withheld from the input token looks like no input at all, until the server asks for it.
+	before := len(p.scanned)
+	for i, t := range p.Targets {
+		if row := summary.Targets[i]; !row.Complete && row.Report.Auth.Required && t.Credentials.IsZero() && !slices.Contains(p.scanned, t.Name) {
+			if err := p.scanInstead(t, j.targetVariable); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(p.scanned) == before {
+		return summary, nil
+	}
+	printed.Reset()
+	return runner.Run(ctx, plan.Seal(p.Plan))
+}
+
+// describe sets the outputs that follow from a report folder.
+func (j *job) describe(dir string, summary *result.Summary) {
+	in := func(names ...string) string { return path.Join(filepath.ToSlash(dir), path.Join(names...)) }
+	out := j.outputs
+	out["folder"], out["report"], out["sarif"], out["junit"] = in(), in(folder.Summary), in(folder.SARIF), in(folder.JUnit)
+	if len(summary.Targets) == 1 {
+		out["report"] = in(summary.Targets[0].Dir, folder.Report)
+	}
+	var statements, grades []string
+	var scores []float64
+	for _, t := range summary.Targets {
+		statements = append(statements, in(t.Dir, folder.Attestation))
+		if t.Score != nil {
+			scores, grades = append(scores, *t.Score), append(grades, t.Grade)
+		}
+	}
+	out["attestation"] = strings.Join(statements, "\n")
+	if len(scores) > 0 && len(scores) == len(summary.Targets) {
+		out["score"], out["grade"] = render.Number(slices.Min(scores)), slices.Max(grades)
+	}
+}

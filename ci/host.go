@@ -1,0 +1,41 @@
+package ci
+
+import (
+	"context"
+	"iter"
+)
+
+// host is the service that runs the job.
+type host interface {
+	Input(name string) string
+	// Mask hides a secret in the job's log, where the service can.
+	Mask(secret string)
+	// Say shows one inert line. level is error, warning or notice.
+	Say(level, message string)
+	SetOutputs(outputs map[string]string) error
+
+	Situation() situation
+	// BaseArchives yields the zips in which the base branch's runs of this job left their reports, newest first.
+	BaseArchives(ctx context.Context, key string) iter.Seq2[[]byte, error]
+	// ChangedFiles lists the paths in the repository that the pull request touches.
+	ChangedFiles(ctx context.Context) ([]string, error)
+	// Publish shows a report in each way that the inputs ask for. What goes wrong is a warning, and stops nothing.
+	Publish(ctx context.Context, p publication)
+}
+
+// situation is what both services say of a job.
+type situation struct {
+	// job names the job, and leg its place in a matrix.
+	job, leg string
+	// request is "pull request" or "merge request" if the job runs for one.
+	request            string
+	baseBranch, commit string
+	// page is the address of the run, and workspace the repository's root.
+	page, workspace string
+	// archiveDir is where the report folder lies in an artifact.
+	archiveDir string
+	// restricted names who started a run that has none of the repository's secrets.
+	restricted string
+	// privileged names the event, if it lets a stranger's files meet those secrets.
+	privileged string
+}

@@ -1,0 +1,174 @@
+package ci
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/suggest"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// input is a setting of a job. Tests hold action.yml, the GitLab files and the docs to the table of them.
+type input struct {
+	name string
+	// alias is a replaced Action's name for it. If given, it wins.
+	alias    string
+	fallback string
+	// choices lists its values, if they are few.
+	choices []string
+	// flag is the flag of check and scan that it sets, if that is all it does.
+	flag string
+	// steps are those that action.yml gives it to.
+	steps step
+	// only names the one service that has it.
+	only string
+	// isPath says that it may name a file.
+	isPath bool
+	about  string
+}
+
+const gitHub, gitLab = "GitHub", "GitLab"
+
+const (
+	// keyed inputs say which comment, category and artifact are the job's.
+	keyed = baseStep | checkStep
+	// A choice of the publishing step is also read by the checking step, so that a bad one is found before any request.
+	publishing = checkStep | publishStep
+)
+
+var boolean = []string{"true", "false"}
+
+var inputTable = []input{
+	{name: "endpoint", steps: keyed, about: "The URL of a server."},
+	{name: "targets", steps: keyed, about: "Targets, one a line, each a URL or a command after stdio and a colon."},
+	{name: "targets-file", flag: "targets-file", isPath: true, steps: keyed, about: "A file of targets, one a line, or a TOML file or an MCP client config."},
+	{name: "config", flag: "config", isPath: true, steps: keyed, about: "A passmcp.toml or mcp-posture.toml. With no other target, passmcp.toml is read."},
+	{name: "stdio", steps: keyed, about: "The command of a stdio server. It is quoted as in a shell, and run without one."},
+	{name: "server-command", steps: checkStep, about: "A shell command that starts the HTTP server. It is waited for, and stopped afterwards."},
+	{name: "server-timeout", fallback: "60", steps: checkStep, about: "Seconds that server-command gets to answer."},
+	{name: "shard", flag: "shard", steps: keyed, about: "The part of the targets to check, such as 2/4."},
+
+	{name: "command", fallback: "check", choices: []string{"check", "scan"}, steps: keyed, about: "check for all nine phases, or scan for the passive ones."},
+	{name: "token", steps: checkStep, about: "A bearer token for the targets that have no credential of their own."},
+	{name: "args", steps: keyed, about: "More flags of check or scan. Quotes are honoured, and nothing is expanded."},
+	{name: "clients", flag: "clients", steps: checkStep, about: "Model clients whose limits fail the gate, separated by commas."},
+	{name: "baseline", flag: "baseline", isPath: true, steps: checkStep, about: "A lock file that the catalogue is held to."},
+	{name: "report-dir", fallback: "passmcp-report", flag: "report-dir", isPath: true, steps: publishing, about: "The folder for the reports and the evidence."},
+	{name: "trust-checkout", fallback: "false", choices: boolean, steps: checkStep, only: gitHub, about: "Under pull_request_target and workflow_run, let checked-out files run commands and use credentials."},
+
+	{name: "fail-on", steps: publishing, about: "The mildest finding that fails the gate. With error only a target that was not checked fails the job, and with never nothing does."},
+	{name: "min-score", flag: "min-score", steps: checkStep, about: "Also fail a target that scores less."},
+	{name: "policy", flag: "policy", isPath: true, steps: checkStep, about: "A policy file to gate by."},
+	{name: "compare", fallback: "auto", isPath: true, steps: keyed, about: "A report to compare with, auto for the base branch's latest, or off."},
+	{name: "only-new", fallback: "false", choices: boolean, steps: checkStep, about: "Gate only on what is new or worse than in that report."},
+	{name: "fail", fallback: "true", choices: boolean, steps: checkStep, about: "With false, a failed gate or a target that was not checked does not fail the job."},
+
+	{name: "github-token", steps: baseStep | publishStep, only: gitHub, about: "The token for GitHub's API. The step that runs the server never gets it."},
+	{name: "gitlab-token", only: gitLab, about: "An access token with the api scope, for the note."},
+	{name: "comment", fallback: "true", choices: boolean, steps: publishing, about: "Keep one comment on the pull or merge request up to date."},
+	{name: "summary", alias: "job-summary", fallback: "true", choices: boolean, steps: publishing, only: gitHub, about: "Write the job summary."},
+	{name: "upload-sarif", fallback: "true", choices: boolean, steps: publishing, only: gitHub, about: "Upload the findings to code scanning."},
+	{name: "sarif-category", steps: keyed | publishStep, only: gitHub, about: "The category in code scanning. By default it follows from the job and its targets."},
+	{name: "check-run", fallback: "false", steps: publishStep, only: gitHub, about: "Add a check to the commit. Give true, or the check's name."},
+	{name: "upload", fallback: "true", choices: boolean, steps: checkStep, only: gitHub, about: "Attach the report folder to the run as an artifact."},
+
+	{name: "attest", only: gitHub, about: "Has no effect, since the statement is always written."},
+	{name: "sign", fallback: "auto", choices: []string{"auto", "required", "off"}, steps: publishing, about: "auto signs where it can, required fails the job where it cannot, and off never signs."},
+	{name: "signing-key", isPath: true, steps: publishStep, about: "A cosign or PEM private key, as text or a path. Its password is read from COSIGN_PASSWORD."},
+	{name: "signing-config", isPath: true, steps: publishStep, about: "A Sigstore signing config, as JSON text or a path, that names your own Fulcio, Rekor and timestamp URLs."},
+	{name: "trusted-root", isPath: true, steps: publishStep, about: "A Sigstore trusted root, as JSON text or a path. Each keyless bundle is verified against it before it is published."},
+	{name: "public-log", fallback: "false", choices: boolean, steps: publishing, about: "Let a private project sign with the public Sigstore instance, whose log shows its name, workflow and commit for ever."},
+
+	{name: "image", steps: allSteps, about: "The image to run. A release sets it to its own, by digest."},
+	{name: "runtime", fallback: "auto", choices: []string{"auto", "container", "host"}, steps: allSteps, only: gitHub, about: "Where the image's binary runs. auto takes the host when a server must be started, and else the container."},
+}
+
+// output is a result of a job.
+type output struct{ name, alias, about string }
+
+var outputTable = []output{
+	{name: "exit-code", about: "0 passed, 1 bad input, 2 the gate failed, 3 a target was not checked."},
+	{name: "passed", about: "true if every target was checked and the gate holds."},
+	{name: "score", about: "The lowest score, or nothing if a target was not checked."},
+	{name: "grade", about: "The worst grade, or nothing if a target was not checked."},
+	{name: "report", alias: "json-file", about: "The path of report.json, or of summary.json for several targets."},
+	{name: "sarif", alias: "sarif-file", about: "The path of the SARIF report."},
+	{name: "junit", about: "The path of the JUnit report."},
+	{name: "attestation", about: "The path of each target's in-toto statement."},
+	{name: "bundle", about: "The path of each Sigstore bundle that was signed."},
+}
+
+// inputs holds the value of every input of the table.
+type inputs map[string]string
+
+func readInputs(read func(name string) string) inputs {
+	in := inputs{}
+	for _, declared := range inputTable {
+		value := strings.TrimSpace(read(declared.name))
+		if declared.alias != "" {
+			value = cmp.Or(strings.TrimSpace(read(declared.alias)), value)
+		}
+		if declared.choices != nil {
+			value = strings.ToLower(value)
+		}
+		in[declared.name] = cmp.Or(value, declared.fallback)
+	}
+	return in
+}
+
+func (in inputs) validate() error {
+	var problems []error
+	for _, declared := range inputTable {
+		if value := in[declared.name]; declared.choices != nil && !slices.Contains(declared.choices, value) {
+			problems = append(problems, fmt.Errorf("the input %s is %q; write one of %s%s", declared.name, value, strings.Join(declared.choices, ", "), suggest.Hint(value, declared.choices)))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (in inputs) text(name string) string {
+	value, declared := in[name]
+	if !declared {
+		panic("ci: the table has no input " + name)
+	}
+	return value
+}
+
+func (in inputs) on(name string) bool { return in.text(name) == "true" }
+
+func (in inputs) is(name string, values ...string) bool {
+	return slices.Contains(values, strings.ToLower(in.text(name)))
+}
+
+// basePath returns the report that compare names, if it names one.
+func (in inputs) basePath() string {
+	if in.is("compare", "auto", "true", "off", "false") {
+		return ""
+	}
+	return in.text("compare")
+}
+
+// forgives reports whether the job stays green on an exit code. Each input means what it did in the Action it is from.
+func (in inputs) forgives(code int) bool {
+	return in.is("fail-on", "never") || in.is("fail-on", "error") && code == result.ExitGateFailed || in.is("fail", "false") && code != result.ExitError
+}
+
+func printHelp(w io.Writer, flags *pflag.FlagSet) {
+	fmt.Fprintf(w, "Usage:\n  passmcp ci [flags]\n\nFlags:\n%s\nInputs, as INPUT_<NAME> on GitHub and PASSMCP_<NAME> on GitLab:\n", flags.FlagUsages())
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, declared := range inputTable {
+		about := declared.about
+		if declared.fallback != "" {
+			about += " (default " + declared.fallback + ")"
+		}
+		fmt.Fprintf(table, "  %s\t%s\n", declared.name, about)
+	}
+	_ = table.Flush() // help that cannot be printed cannot be reported either
+}

@@ -1,0 +1,188 @@
+package ci
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/passmcp/passmcp-action/ci/internal/github"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+type onGitHub struct {
+	github.Actions
+	job      *job
+	event    github.Event
+	badEvent error
+	// client fails if the job has no token or no repository.
+	client func() (*github.Client, error)
+	// said counts the annotations of each level, of which the runner keeps ten a step.
+	said map[string]int
+}
+
+const maxAnnotations = 10
+
+func newOnGitHub(j *job) *onGitHub {
+	h := &onGitHub{Actions: github.Actions{Getenv: j.getenv, Log: j.log}, job: j, said: map[string]int{}}
+	h.event, h.badEvent = github.ReadEvent(j.getenv)
+	h.client = sync.OnceValues(func() (*github.Client, error) {
+		return github.NewClient(h.event, cmp.Or(j.in.text("github-token"), j.getenv("GITHUB_TOKEN")))
+	})
+	return h
+}
+
+func (h *onGitHub) Say(level, message string) {
+	h.said[level]++
+	h.Actions.Say(level, message)
+}
+
+func (h *onGitHub) SetOutputs(outputs map[string]string) error {
+	for _, declared := range outputTable {
+		if value, set := outputs[declared.name]; set && declared.alias != "" {
+			outputs[declared.alias] = value
+		}
+	}
+	if !h.job.in.on("upload") || h.event.Enterprise() { // upload-artifact does not work on Enterprise Server
+		delete(outputs, "artifact")
+	}
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		if err := h.SetOutput(name, outputs[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *onGitHub) Situation() situation {
+	s := situation{
+		job: h.Getenv("GITHUB_JOB"), leg: h.Getenv("PASSMCP_MATRIX"), baseBranch: h.event.BaseBranch, commit: h.event.HeadSHA,
+		page: h.event.RunURL(), workspace: h.Getenv("GITHUB_WORKSPACE"), archiveDir: ".", restricted: h.event.Restricted,
+	}
+	if s.leg == "null" {
+		s.leg = ""
+	}
+	if h.event.PullRequest != 0 {
+		s.request = "pull request"
+	}
+	if h.event.Privileged() {
+		s.privileged = h.event.Name
+	}
+	return s
+}
+
+func (h *onGitHub) BaseArchives(ctx context.Context, key string) iter.Seq2[[]byte, error] {
+	client, err := h.client()
+	if err != nil || h.event.Enterprise() {
+		return func(func([]byte, error) bool) {}
+	}
+	return client.Artifacts(ctx, artifactName(key), h.event.BaseBranch)
+}
+
+func (h *onGitHub) ChangedFiles(ctx context.Context) ([]string, error) {
+	client, err := h.client()
+	if err != nil {
+		return nil, err
+	}
+	return client.ChangedFiles(ctx, h.event.PullRequest)
+}
+
+func (h *onGitHub) Publish(ctx context.Context, p publication) {
+	in := h.job.in
+	if h.badEvent != nil {
+		h.job.warn("%v; the run is not taken for a pull request's", h.badEvent)
+	}
+	if in.on("summary") {
+		summary, err := p.markdown(github.MaxSummaryBytes)
+		h.report("the job summary", cmp.Or(err, h.AddSummary(summary)))
+	}
+	if in.on("comment") && h.event.PullRequest != 0 {
+		h.report("the comment", h.comment(ctx, p))
+	}
+	if !in.is("check-run", "false") {
+		h.report("the check run", h.addCheckRun(ctx, p))
+	}
+	if in.on("upload-sarif") {
+		h.report("the SARIF upload", h.uploadSARIF(ctx, p))
+	}
+	h.annotate(p.run)
+}
+
+// report gives one warning for a step that failed, or a notice where no change to the workflow would help.
+func (h *onGitHub) report(what string, err error) {
+	if _, refused := errors.AsType[*github.Refusal](err); refused && h.event.Restricted != "" {
+		h.job.say("notice", "%s is left out, since a run from %s has a read-only token: %v", what, h.event.Restricted, err)
+	} else if err != nil {
+		h.job.warn("%s failed: %v", what, err)
+	}
+}
+
+func (h *onGitHub) comment(ctx context.Context, p publication) error {
+	client, errClient := h.client()
+	body, errBody := p.markdown(github.MaxCommentBytes)
+	if err := cmp.Or(errClient, errBody); err != nil {
+		return err
+	}
+	return client.Comment(ctx, h.event.PullRequest, p.marker(), body)
+}
+
+func (h *onGitHub) addCheckRun(ctx context.Context, p publication) error {
+	client, errClient := h.client()
+	summary, errSummary := p.markdown(github.MaxCommentBytes)
+	if err := cmp.Or(errClient, errSummary); err != nil {
+		return err
+	}
+	run := github.CheckRun{
+		Name: h.job.in.text("check-run"), Commit: h.event.HeadSHA, Conclusion: "success", Title: "The gate holds",
+		Summary: summary, Annotations: render.Annotations(p.run),
+	}
+	if h.job.in.is("check-run", "true") {
+		run.Name = "passmcp (" + p.Key + ")"
+	}
+	if gate := p.run.Gate; !gate.Passed {
+		run.Conclusion, run.Title = "failure", h.job.inert(strings.Join(gate.Reasons, "; "))
+	}
+	return client.AddCheckRun(ctx, run)
+}
+
+// uploadSARIF sends nothing less than a whole result, since code scanning closes each alert that an upload lacks.
+func (h *onGitHub) uploadSARIF(ctx context.Context, p publication) error {
+	ref, commit, reason := h.event.Analyzed()
+	if p.run.Gate.ExitCode == result.ExitIncomplete || len(p.Scanned) > 0 {
+		reason = errors.New("a target was not checked in full, and the upload would close its alerts")
+	}
+	if reason != nil {
+		h.job.say("notice", "SARIF is not uploaded: %v", reason)
+		return nil
+	}
+	var report bytes.Buffer
+	client, err := h.client()
+	if err = cmp.Or(err, render.SARIF(&report, p.run, cmp.Or(h.job.in.text("sarif-category"), "passmcp/"+p.Key))); err != nil {
+		return err
+	}
+	return client.UploadSARIF(ctx, ref, commit, report.Bytes())
+}
+
+// annotate shows failures, worst first, in the room that the job's own messages have left.
+func (h *onGitHub) annotate(run render.Run) {
+	level := "error"
+	if run.Gate.Passed {
+		level = "warning"
+	}
+	failures := slices.DeleteFunc(render.Annotations(run), func(a render.Annotation) bool { return a.Status != result.Fail })
+	for i, a := range failures {
+		if h.said[level] >= maxAnnotations {
+			h.job.print(fmt.Sprintf("%d more failures are in the report; GitHub shows %d annotations a step.", len(failures)-i, maxAnnotations))
+			return
+		}
+		h.said[level]++
+		h.Annotate(level, a.Source.File, a.Source.Line, a.ID, a.Message)
+	}
+}

@@ -1,0 +1,158 @@
+package ci
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/config"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// parseFlags turns the inputs into the flags of a run. Those in args come last, and win.
+func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error) {
+	flags := pflag.NewFlagSet("args", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	b := plan.NewBuilder(settings.Mode(j.in.text("command")), flags, system)
+	values := map[string]string{"compare": base}
+	for _, declared := range inputTable {
+		if declared.flag != "" {
+			values[declared.flag] = j.in.text(declared.name)
+		}
+	}
+	// With these two the usual gate still judges, and only the job's result changes.
+	if !j.in.is("fail-on", "never", "error") {
+		values["fail-on"] = j.in.text("fail-on")
+	}
+	if j.in.on("only-new") {
+		values["only-new"] = "true"
+	}
+	if base != "" && strings.HasPrefix(filepath.Base(base), fetchedPrefix) {
+		values["compare-name"] = j.host.Situation().baseBranch
+	}
+	for name, value := range values {
+		if value == "" {
+			continue
+		}
+		if err := flags.Set(name, value); err != nil {
+			return nil, fmt.Errorf("in the input %s: %w", name, err)
+		}
+	}
+	words, err := target.SplitWords(j.in.text("args"))
+	if err == nil {
+		err = plan.ExplainFlagError(flags, flags.Parse(words))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("in the input args: %w", err)
+	}
+	return b, nil
+}
+
+// inlineTargets returns the targets that the workflow itself holds.
+func (j *job) inlineTargets(defaults settings.Settings) ([]*target.Target, error) {
+	var targets []*target.Target
+	for _, name := range []string{"endpoint", "targets"} {
+		found, err := target.ParseLines("the input "+name, j.in.text(name), defaults)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range found {
+			t.Source = result.Source{}
+		}
+		targets = append(targets, found...)
+	}
+	if text := j.in.text("stdio"); text != "" {
+		command, err := target.SplitCommand(text)
+		if err != nil {
+			return nil, fmt.Errorf("the input stdio: %w", err)
+		}
+		targets = append(targets, &target.Target{Command: command, Settings: defaults})
+	}
+	return targets, nil
+}
+
+// planned is a plan, with what the job must remember of its making.
+type planned struct {
+	*plan.Plan
+	// scanned names the targets that are scanned instead of checked, for want of a secret.
+	scanned []string
+	// variables names those that were read.
+	variables []string
+}
+
+func (j *job) plan(base string, report io.Writer) (*planned, error) {
+	p := &planned{}
+	b, err := j.parseFlags(plan.System{Stdout: report, Getenv: func(name string) string {
+		p.variables = append(p.variables, name)
+		return j.targetVariable(name)
+	}}, base)
+	if err != nil {
+		return nil, err
+	}
+	if j.in.text("endpoint")+j.in.text("targets")+j.in.text("stdio") != "" {
+		b.Declared = j.inlineTargets
+	} else if j.in.text("targets-file")+j.in.text("config")+j.in.text("args") == "" && !exists(config.OwnName) && !exists(config.PostureName) {
+		return nil, errors.New("no target is given; set one of the inputs endpoint, stdio, targets, targets-file and config, or add a passmcp.toml")
+	}
+	where := j.host.Situation()
+	b.UntrustedFiles = where.privileged != "" && !j.in.on("trust-checkout")
+	b.OnUnset = func(t *target.Target, unset error) error {
+		if where.restricted == "" {
+			return unset
+		}
+		return p.scanInstead(t, b.Getenv)
+	}
+	p.Plan, err = b.Build()
+	if b.UntrustedFiles {
+		err = cmp.Or(refuseUntrusted(b.Targets, where.privileged), err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if relative, err := filepath.Rel(absolute(p.ReportDir), absolute(".")); err == nil && filepath.IsLocal(relative) {
+		return nil, fmt.Errorf("the report folder %s holds the working directory, all of which would be uploaded; name a folder of its own", p.ReportDir)
+	}
+	return p, nil
+}
+
+// key tells this job's comment, SARIF category and artifact from those of other jobs and of other legs of a matrix.
+// A file of targets counts by its path, so that a pull request that edits it is still set against its base.
+func (j *job) key() (string, error) {
+	b, err := j.parseFlags(plan.System{Getenv: j.targetVariable}, "")
+	if err != nil {
+		return "", err
+	}
+	inline, err := j.inlineTargets(b.Defaults)
+	if err == nil {
+		inline, err = target.Identify(inline)
+	}
+	if err != nil {
+		return "", err
+	}
+	where := j.host.Situation()
+	parts := slices.Clone(b.Flags.Args())
+	for _, t := range inline {
+		parts = append(parts, t.Name)
+	}
+	slices.Sort(parts)
+	for _, name := range []string{"targets-file", "config", "shard"} {
+		if b.Flags.Changed(name) {
+			parts = append(parts, b.Flags.Lookup(name).Value.String())
+		}
+	}
+	parts = append(parts, where.job, strings.Join(strings.Fields(where.leg), ""), j.in.text("command"), j.in.text("sarif-category"))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return fmt.Sprintf("%s-%x", cmp.Or(target.Slug(where.job), "job"), sum[:4]), nil
+}
+
+func artifactName(key string) string { return "passmcp-report-" + key }

@@ -1,0 +1,104 @@
+package ci
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/config"
+	"github.com/passmcp/passmcp-action/internal/escape"
+	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// publication is a report folder, ready to be shown.
+type publication struct {
+	handover
+	dir     string
+	run     render.Run
+	options render.MarkdownOptions
+}
+
+// marker is the first line of the job's comment, by which the next run finds it.
+func (p publication) marker() string { return "<!-- passmcp:" + target.Slug(p.Key) + " -->" }
+
+func (p publication) markdown(maxBytes int) (string, error) {
+	var text strings.Builder
+	p.options.MaxBytes = maxBytes
+	err := render.Markdown(&text, p.run, p.options)
+	return text.String(), err
+}
+
+// publish signs and shows a report folder, and contacts no target. Its error is that the folder cannot be read, or
+// that a signature was required and not made.
+func (j *job) publish(ctx context.Context, dir string) error {
+	summary, err := folder.Read(dir)
+	if err != nil {
+		return fmt.Errorf("there is no report to publish: %w", err)
+	}
+	p := publication{dir: dir, run: render.Run{Summary: summary}}
+	if p.handover, err = j.readHandover(dir); err != nil {
+		return err
+	}
+	signable := slices.DeleteFunc(slices.Clone(summary.Targets), func(t result.TargetSummary) bool { return slices.Contains(p.Scanned, t.Name) })
+	bundles, unsigned := j.sign(ctx, dir, signable)
+	j.outputs["bundle"] = strings.Join(bundles, "\n")
+
+	p.options = render.MarkdownOptions{Notes: j.notes(ctx, p.handover), Footer: j.footer(len(bundles) > 0)}
+	for _, note := range p.options.Notes {
+		j.say("notice", "%s", note)
+	}
+	j.host.Publish(ctx, p)
+	return unsigned
+}
+
+// notes tell a reviewer what the verdict alone does not.
+func (j *job) notes(ctx context.Context, left handover) []string {
+	var notes []string
+	where := j.host.Situation()
+	if len(left.Scanned) > 0 {
+		notes = append(notes, fmt.Sprintf("Scanned instead of checked, and not signed, since a run from %s has no secrets: %s. No tool was called.",
+			where.restricted, listOf(left.Scanned)))
+	}
+	if where.request == "" || !j.in.on("comment") {
+		return notes
+	}
+	changed, err := j.host.ChangedFiles(ctx)
+	if err != nil {
+		j.print(fmt.Sprintf("Whether the %s edits its own gate is not known: %v", where.request, err))
+	}
+	// A config that was deleted is no longer among the inputs.
+	edited := slices.Concat(left.Inputs, []string{config.OwnName, config.PostureName})
+	edited = slices.DeleteFunc(edited, func(file string) bool { return !slices.Contains(changed, file) })
+	if slices.Sort(edited); len(edited) > 0 {
+		notes = append(notes, fmt.Sprintf("This %s edits what it is judged by: %s.", where.request, listOf(slices.Compact(edited))))
+	}
+	return notes
+}
+
+func listOf(names []string) string { return record.Excerpt(strings.Join(names, ", "), 1000) }
+
+// footer names the commit, so that a comment which a later run could not replace is seen to be old.
+func (j *job) footer(signed bool) string {
+	where := j.host.Situation()
+	parts := []string{"Job " + escape.Code(strings.TrimSpace(where.job+" "+legValues(where.leg)))}
+	if where.commit != "" {
+		parts = append(parts, "commit "+escape.Code(fmt.Sprintf("%.7s", where.commit)))
+	}
+	if signed {
+		parts = append(parts, "signed")
+	}
+	if where.page != "" {
+		parts = append(parts, "[log, reports and evidence]("+where.page+")")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// legValues shortens the JSON of a matrix's leg to what tells it from the others.
+func legValues(leg string) string {
+	return record.Excerpt(strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "{", "", "}", "").Replace(leg)), " "), 200)
+}

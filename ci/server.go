@@ -1,0 +1,114 @@
+package ci
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/wire"
+)
+
+const (
+	pollInterval = 50 * time.Millisecond
+	pollLimit    = 2 * time.Second
+	logTailBytes = 16 << 10
+)
+
+// startServer runs server-command and waits for its targets. A server that does not come up is no error here: its log
+// is shown, and the check then reports it as unreachable.
+func (j *job) startServer(ctx context.Context, p *plan.Plan) (stop func(), err error) {
+	seconds, err := strconv.ParseUint(strings.TrimSuffix(j.in.text("server-timeout"), "s"), 10, 16)
+	if err != nil || seconds == 0 {
+		return nil, fmt.Errorf("the input server-timeout is %q; write a number of seconds, such as 120", j.in.text("server-timeout"))
+	}
+	awaited := slices.DeleteFunc(slices.Clone(p.Targets), func(t *target.Target) bool { return !isLocal(t) })
+	if len(awaited) == 0 {
+		return nil, errors.New("server-command is given, but no target is a local URL; set endpoint to the address that it serves, such as http://localhost:3000/mcp")
+	}
+	if len(silentOf(ctx, awaited)) == 0 {
+		return nil, fmt.Errorf("something already answers at %s, and would be checked in place of server-command; stop it, or use another port", awaited[0].Endpoint())
+	}
+	log, err := os.CreateTemp("", "passmcp-server-*.log")
+	if err != nil {
+		return nil, fmt.Errorf("create the log of server-command: %w", err)
+	}
+	dropLog := func() { _, _ = log.Close(), os.Remove(log.Name()) }
+	server, err := wire.StartService(wire.Command{Args: []string{"sh", "-ec", j.in.text("server-command")}, Env: j.serverEnvironment()}, log)
+	if err != nil {
+		dropLog()
+		return nil, fmt.Errorf("start server-command: %w", err)
+	}
+	if err := await(ctx, server, awaited, time.Duration(seconds)*time.Second); err != nil && ctx.Err() == nil {
+		j.say("error", "%v; the end of its log follows", err)
+		j.print(tail(log))
+	}
+	return func() {
+		server.Stop()
+		dropLog()
+	}, nil
+}
+
+// serverEnvironment is the job's own, which the server may need, less what is passmcp's or the CI service's.
+func (j *job) serverEnvironment() []string {
+	return slices.DeleteFunc(slices.Clone(j.environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return isJobSecret(name) || strings.HasPrefix(name, "PASSMCP_") || name == "GITHUB_TOKEN" || name == "GH_TOKEN"
+	})
+}
+
+func await(ctx context.Context, server *wire.Service, targets []*target.Target, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for targets = silentOf(ctx, targets); len(targets) > 0; targets = silentOf(ctx, targets) {
+		if failure := server.Failure(); failure != "" {
+			return fmt.Errorf("server-command ended (%s) before %s answered", failure, targets[0].Endpoint())
+		}
+		if wire.Sleep(ctx, pollInterval) != nil {
+			return fmt.Errorf("%s did not answer within %s of server-command (see server-timeout)", targets[0].Endpoint(), limit)
+		}
+	}
+	return nil
+}
+
+// silentOf returns the targets that do not answer yet. An open port is not enough, since a container's opens first.
+func silentOf(ctx context.Context, targets []*target.Target) []*target.Target {
+	transport := &http.Transport{DisableKeepAlives: true, DialContext: (&wire.Guard{Network: wire.SystemNetwork, AllowPrivate: true}).DialContext}
+	return slices.DeleteFunc(slices.Clone(targets), func(t *target.Target) bool {
+		ctx, cancel := context.WithTimeout(ctx, pollLimit)
+		defer cancel()
+		request, err := http.NewRequestWithContext(ctx, http.MethodOptions, t.URL.String(), nil)
+		if err != nil {
+			return false
+		}
+		reply, err := transport.RoundTrip(request)
+		if err != nil {
+			_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+			return untrusted
+		}
+		_ = reply.Body.Close()
+		return reply.StatusCode < http.StatusBadGateway || reply.StatusCode > http.StatusGatewayTimeout
+	})
+}
+
+func tail(log *os.File) string {
+	var from int64
+	if info, err := log.Stat(); err == nil {
+		from = max(info.Size()-logTailBytes, 0)
+	}
+	raw, _ := io.ReadAll(io.NewSectionReader(log, from, logTailBytes)) // whatever can be read is shown
+	text := string(raw)
+	if _, rest, ok := strings.Cut(text, "\n"); ok && from > 0 {
+		return rest // the first line is cut, perhaps inside a secret
+	}
+	return text
+}

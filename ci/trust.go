@@ -1,0 +1,68 @@
+package ci
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/wire"
+)
+
+// jobSecrets are the variables that let their holder publish, sign or steer the job's later steps.
+var jobSecrets = strings.Fields(`COSIGN_PASSWORD SIGSTORE_ID_TOKEN PASSMCP_GITLAB_TOKEN PASSMCP_SIGNING_KEY
+	GITHUB_OUTPUT GITHUB_ENV GITHUB_PATH GITHUB_STATE GITHUB_STEP_SUMMARY
+	CI_JOB_TOKEN CI_JOB_JWT CI_REGISTRY_PASSWORD CI_DEPLOY_PASSWORD CI_DEPENDENCY_PROXY_PASSWORD CI_REPOSITORY_URL`)
+
+func isJobSecret(name string) bool {
+	return slices.Contains(jobSecrets, name) || strings.HasPrefix(name, "INPUT_") || strings.HasPrefix(name, "ACTIONS_")
+}
+
+// targetVariable is the environment as targets see it. The input token goes by both of the names that passmcp gave it.
+func (j *job) targetVariable(name string) string {
+	switch token := j.in.text("token"); {
+	case isJobSecret(name):
+		return ""
+	case token != "" && (name == "PASSMCP_TOKEN" || name == "MCP_TOKEN"):
+		return token
+	}
+	return j.getenv(name)
+}
+
+// refuseUntrusted stops a stranger's file from running a command, or from choosing where a secret is sent.
+func refuseUntrusted(targets []*target.Target, event string) error {
+	for _, t := range targets {
+		if t.Source.File != "" && (t.IsStdio() || !t.Credentials.IsZero() || len(t.Variables()) > 0) {
+			return t.Errorf("under %s a checked-out file may not start a command or be given a credential, since a pull request may have written it; "+
+				"use the pull_request event, name the target in the workflow, or set trust-checkout: true", event)
+		}
+	}
+	return nil
+}
+
+// scanInstead gives the outside view of a target whose secret the run does not have.
+func (p *planned) scanInstead(t *target.Target, getenv func(string) string) error {
+	t.Credentials = target.Credentials{}
+	t.Env = slices.DeleteFunc(t.Env, func(value target.Value) bool {
+		return slices.ContainsFunc(value.Variables, func(name string) bool { return strings.TrimSpace(getenv(name)) == "" })
+	})
+	t.Settings.Mode = settings.Scan
+	// A scan refuses a private target, but this one was named for a check, which trusts it.
+	t.Settings.Posture.AllowPrivate = t.Settings.Posture.AllowPrivate || isLocal(t)
+	p.scanned = append(p.scanned, t.Name)
+	return t.Bind(getenv)
+}
+
+// isLocal reports whether a target is on the runner, or beside it as a service container is.
+func isLocal(t *target.Target) bool {
+	if t.IsStdio() {
+		return false
+	}
+	host := t.URL.Hostname()
+	if address, err := netip.ParseAddr(host); err == nil {
+		return slices.Contains([]record.AddressClass{record.Loopback, record.Private}, wire.Classify(address))
+	}
+	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".localhost")
+}
