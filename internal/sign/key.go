@@ -53,11 +53,13 @@ func WithKey(textOrPath string, getenv func(string) string) (*Signer, error) {
 	}}, nil
 }
 
-// privateBlock never quotes its argument in an error: what looks like a path may be a mangled key.
-func privateBlock(textOrPath string) (*pem.Block, error) {
+// IsPEM tells a key's text from its path.
+func IsPEM(textOrPath string) bool { return strings.Contains(textOrPath, "-----BEGIN") }
+
+// keyText never quotes its argument in an error: what looks like a path may be a mangled key.
+func keyText(textOrPath string) (tidy []byte, err error) {
 	raw := []byte(textOrPath)
-	if !strings.Contains(textOrPath, "-----BEGIN") {
-		var err error
+	if !IsPEM(textOrPath) {
 		raw, err = os.ReadFile(strings.TrimSpace(textOrPath)) //nolint:gosec // the user names the file
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, fmt.Errorf("the key is neither PEM text nor the path of a file: %w", pathErr.Err)
@@ -68,9 +70,16 @@ func privateBlock(textOrPath string) (*pem.Block, error) {
 		return nil, errors.New("the key is not PEM text; convert it with openssl pkey")
 	}
 	// Secret stores and YAML indent a key, or spell its line ends out.
-	var rest []byte
 	for line := range strings.Lines(strings.ReplaceAll(text, `\n`, "\n")) {
-		rest = append(rest, strings.TrimSpace(line)+"\n"...)
+		tidy = append(tidy, strings.TrimSpace(line)+"\n"...)
+	}
+	return tidy, nil
+}
+
+func privateBlock(textOrPath string) (*pem.Block, error) {
+	rest, err := keyText(textOrPath)
+	if err != nil {
+		return nil, err
 	}
 	for {
 		var block *pem.Block

@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	sigstore "github.com/sigstore/sigstore-go/pkg/sign"
 	"google.golang.org/protobuf/encoding/protojson"
@@ -18,6 +18,9 @@ import (
 	"github.com/passmcp/passmcp-action/runner/attestation"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
+
+// signingLimit bounds one signature, with all its services and their retries.
+const signingLimit = 2 * time.Minute
 
 // Signer signs statements.
 type Signer struct {
@@ -33,20 +36,21 @@ type Signed struct {
 
 // Folder signs the statement of each complete target in a report folder, and writes the bundle beside it.
 // An incomplete target is left unsigned, since tools that check only a signature would take it for checked.
-// One target's failure does not stop the others.
-func (s *Signer) Folder(ctx context.Context, dir string, targets []result.TargetSummary) (signed []Signed, err error) {
+// It stops at the first failure, since a service that is down would fail each target slowly, and returns those before.
+func (s *Signer) Folder(ctx context.Context, dir string, targets []result.TargetSummary) ([]Signed, error) {
+	var signed []Signed
 	for _, t := range targets {
 		if !t.Complete {
 			continue
 		}
 		path := filepath.Join(dir, filepath.FromSlash(t.Dir), folder.Bundle)
-		if bundle, failure := s.beside(ctx, path); failure != nil {
-			err = errors.Join(err, fmt.Errorf("sign %s: %w", t.Name, failure))
-		} else {
-			signed = append(signed, Signed{Target: t.Name, Path: path, Bundle: bundle})
+		bundle, err := s.beside(ctx, path)
+		if err != nil {
+			return signed, fmt.Errorf("sign %s: %w", t.Name, err)
 		}
+		signed = append(signed, Signed{Target: t.Name, Path: path, Bundle: bundle})
 	}
-	return signed, err
+	return signed, nil
 }
 
 func (s *Signer) beside(ctx context.Context, path string) ([]byte, error) {
@@ -73,6 +77,8 @@ func (s *Signer) Statement(ctx context.Context, statement []byte) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, signingLimit)
+	defer cancel()
 	options.Context = ctx
 	bundle, err := sigstore.Bundle(&sigstore.DSSEData{Data: statement, PayloadType: attestation.PayloadType}, pair, options)
 	if err != nil {

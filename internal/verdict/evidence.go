@@ -9,6 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -41,4 +42,21 @@ func markWithheld(findings []result.Finding, r *record.Record) {
 			return event != nil && slices.ContainsFunc(event.Received, func(body record.Body) bool { return body.Withheld != nil })
 		})
 	}
+}
+
+// leftOut says what the run's own settings kept from being judged. A score says nothing of that.
+func leftOut(s settings.Settings) []string {
+	var left []string
+	if s.Mode == settings.Scan {
+		left = append(left, "tool calls and invalid requests")
+	}
+	for _, phase := range settings.Phases {
+		if !s.Selects(phase) || s.Mode == settings.Lint && phase != settings.Catalog {
+			left = append(left, "the "+string(phase)+" phase")
+		}
+	}
+	if len(s.Posture.Enable) > 0 {
+		left = append(left, "every check but "+strings.Join(s.Posture.Enable, " and "))
+	}
+	return append(left, s.Posture.Disable...)
 }

@@ -29,7 +29,7 @@ func FromReport(report *result.Report) *Statement {
 			JudgedAgainst: Standard{SpecRevision: report.Server.ProtocolVersion, Rubric: rubric.Name, CheckInventory: instrumentName + "/" + report.Passmcp.Version},
 			Instrument:    Instrument{Name: instrumentName, Version: report.Passmcp.Version, ReportSchemaVersion: report.Passmcp.SchemaVersion},
 			RanAt:         report.Started.UTC(), Took: (time.Duration(report.DurationMS) * time.Millisecond).String(),
-			Verdicts: verdictsOf(report), TraceID: report.TraceID, Mode: report.Mode, Origin: report.Origin,
+			Verdicts: verdictsOf(report), TraceID: report.TraceID, Mode: report.Mode, LeftOut: report.LeftOut, Origin: report.Origin,
 			Evidence: Evidence{RecordSHA256: report.Telemetry.SHA256, CatalogSHA256: report.Catalog.SHA256},
 		},
 	}

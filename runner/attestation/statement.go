@@ -50,7 +50,9 @@ type Predicate struct {
 	Blocked string `json:"blocked,omitempty"`
 	TraceID string `json:"traceId,omitempty"`
 	// Mode is the command that ran, such as "check" or the passive "scan".
-	Mode     string   `json:"mode,omitempty"`
+	Mode string `json:"mode,omitempty"`
+	// LeftOut says what the run's settings kept from being judged. The score says nothing of that.
+	LeftOut  []string `json:"leftOut,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
 	// Origin is the run's own account of itself. A keyless signature's certificate is the CI provider's.
 	Origin result.Origin `json:"origin,omitzero"`

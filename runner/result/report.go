@@ -23,6 +23,8 @@ type Report struct {
 	Execution   Execution   `json:"execution"`
 	Performance Performance `json:"performance"`
 	Score       Score       `json:"score"`
+	// LeftOut says what the run's settings kept from being judged, such as phases and checks.
+	LeftOut []string `json:"left_out,omitempty"`
 	// Complete is false when the target could not be checked to the end; Blocked then says why.
 	Complete  bool      `json:"complete"`
 	Blocked   string    `json:"blocked,omitempty"`

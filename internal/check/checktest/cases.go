@@ -78,6 +78,7 @@ func Run(t *testing.T, family string) {
 func judge(t *testing.T, r *record.Record) *result.Report {
 	t.Helper()
 	report := verdict.Of(r)
+	replaysAlike(t, r, report)
 	for _, f := range report.Findings() {
 		if f.Status != result.Skip && len(f.Evidence) == 0 {
 			t.Errorf("%s cites nothing: %s", f.ID, f.Detail)

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/escape"
+	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/sign"
+	"github.com/passmcp/passmcp-action/internal/textfile"
+	"github.com/passmcp/passmcp-action/runner/attestation"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+var _ = register(func() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "attest [REPORT]",
+		Short: "Make a statement from a report, and sign it",
+		Long: `Print the in-toto statement for a report.json, or with --key its Sigstore bundle. With no REPORT, or "-", it is
+read from standard input. Given a report folder and --key, sign each target's statement there.
+
+An encrypted key's password is read from ` + sign.PasswordVariable + `. No service is contacted.`,
+		Example: `  passmcp attest report --key cosign.key
+  passmcp check https://mcp.example.com/mcp --output json | passmcp attest > attestation.json`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	key := cmd.Flags().String("key", "", "sign with the cosign or PEM private key in this `file`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		var signer *sign.Signer
+		if cmd.Flags().Changed("key") {
+			if signer, err = sign.WithKey(*key, os.Getenv); err != nil {
+				return fmt.Errorf("--key: %w", err)
+			}
+		}
+		place := append(args, "-")[0]
+		if info, err := os.Stat(place); err == nil && info.IsDir() {
+			return attestFolder(cmd, place, signer)
+		}
+		return attestReport(cmd, place, signer)
+	}
+	return cmd
+})
+
+func attestFolder(cmd *cobra.Command, dir string, signer *sign.Signer) error {
+	summary, err := folder.Read(dir)
+	if err != nil {
+		return err
+	}
+	if signer == nil {
+		return fmt.Errorf("%s already holds each target's %s; pass --key to sign them, or name one %s", dir, folder.Attestation, folder.Report)
+	}
+	signed, err := signer.Folder(cmd.Context(), dir, summary.Targets)
+	for _, bundle := range signed {
+		fmt.Fprintln(cmd.OutOrStdout(), escape.Terminal(bundle.Path))
+	}
+	if err != nil {
+		return err
+	}
+	var incomplete error
+	for _, t := range summary.Targets {
+		if !t.Complete {
+			incomplete = refuseToSign(cmd, t.Report)
+		}
+	}
+	return incomplete
+}
+
+func refuseToSign(cmd *cobra.Command, report *result.Report) error {
+	fmt.Fprintln(cmd.ErrOrStderr(), "passmcp:", escape.Terminal(report.Target.Name+" is not signed, because it was not checked to the end: "+report.Blocked))
+	return exitWith(result.ExitIncomplete)
+}
+
+func attestReport(cmd *cobra.Command, file string, signer *sign.Signer) error {
+	content, name, err := readInput(cmd, file)
+	if err != nil {
+		return err
+	}
+	report, statement, err := statementFor(content)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if signer != nil && !report.Complete {
+		return refuseToSign(cmd, report)
+	}
+	if signer != nil {
+		if statement, err = signer.Statement(cmd.Context(), statement); err != nil {
+			return err
+		}
+	}
+	_, err = cmd.OutOrStdout().Write(statement)
+	return err
+}
+
+func statementFor(content []byte) (*result.Report, []byte, error) {
+	report := &result.Report{}
+	text, err := textfile.Decode(content)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), report)
+	}
+	switch {
+	case err != nil:
+		return nil, nil, fmt.Errorf("not a report: %w", err)
+	case report.Passmcp.SchemaVersion > result.SchemaVersion:
+		return nil, nil, fmt.Errorf("the report has schema version %d and this build reads up to %d; upgrade passmcp", report.Passmcp.SchemaVersion, result.SchemaVersion)
+	case report.Telemetry.SHA256 == "":
+		return nil, nil, errors.New("it names no record; expected the report.json that this program wrote for one target")
+	}
+	statement := attestation.FromReport(report)
+	if score := statement.Predicate.Score; score != nil && (score.Total != report.Score.Total || score.Grade != report.Score.Grade) {
+		return nil, nil, fmt.Errorf("the report's score is %v (%s), and its findings give %v (%s)", report.Score.Total, report.Score.Grade, score.Total, score.Grade)
+	}
+	var out bytes.Buffer
+	err = errors.Join(statement.Validate(), render.JSON(&out, statement))
+	return report, out.Bytes(), err
+}

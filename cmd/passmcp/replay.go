@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/escape"
+	"github.com/passmcp/passmcp-action/internal/gate"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/replay"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = register(func() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay DIR",
+		Short: "Recompute every verdict and the score from a stored record",
+		Long: `Run the checks again on telemetry.ndjson alone, with no network. DIR is a report folder, one target's folder, or
+the file itself. The exit code is that of check, or 1 if a record is not the one that the statement beside it names.`,
+		Example: `  passmcp replay report
+  passmcp replay report --output attestation | diff - report/attestation.json`,
+		Args: cobra.ExactArgs(1),
+	}
+	output := cmd.Flags().StringP("output", "o", "text", "the `format` of the report: "+strings.Join(render.Names(), ", "))
+	failOn := cmd.Flags().String("fail-on", "", "the mildest finding that fails the run (default as for the command that made the record)")
+	policy := cmd.Flags().String("policy", "", "gate by this policy `file` instead of the default of --fail-on")
+	verbose := cmd.Flags().BoolP("verbose", "v", false, "show every finding, also those that passed")
+	plain := cmd.Flags().Bool("no-color", false, "use no colour; NO_COLOR does the same")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		format, err := render.Named(*output)
+		if err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+		run, err := replay.Run(args[0])
+		if err != nil {
+			return err
+		}
+		judge, err := replayGate(*policy, *failOn, settings.Mode(run.Summary.Targets[0].Report.Mode))
+		if err != nil {
+			return err
+		}
+		judge.Apply(run.Summary)
+		color := !*plain && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && plan.IsTerminal(cmd.OutOrStdout())
+		err = format.Write(cmd.OutOrStdout(), render.Run{Summary: run.Summary, Records: run.Records, Color: color, Verbose: *verbose})
+		for _, note := range run.Notes {
+			fmt.Fprintln(cmd.ErrOrStderr(), "passmcp: note:", escape.Terminal(note))
+		}
+		return cmp.Or(errors.Join(err, run.Mismatch), exitWith(run.Summary.Gate.ExitCode))
+	}
+	return cmd
+})
+
+func replayGate(policy, failOn string, mode settings.Mode) (judge gate.Gate, err error) {
+	switch {
+	case policy != "":
+		if judge, err = gate.LoadPolicy(policy); err != nil || failOn == "" {
+			return judge, err
+		}
+	case mode == settings.Scan:
+		failOn = cmp.Or(failOn, "high")
+	}
+	threshold, err := gate.ParseThreshold(cmp.Or(failOn, "failure"))
+	if err != nil {
+		return judge, fmt.Errorf("--fail-on: %w", err)
+	}
+	if !judge.FailOn.IsStricterThan(threshold) {
+		judge.FailOn = threshold
+	}
+	return judge, nil
+}

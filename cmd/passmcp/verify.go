@@ -1,0 +1,185 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/appraise"
+	"github.com/passmcp/passmcp-action/internal/gate"
+	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/replay"
+	"github.com/passmcp/passmcp-action/internal/sign"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// verification holds the flags of `passmcp verify`.
+type verification struct {
+	cmd                                       *cobra.Command
+	trust                                     sign.Trust
+	demands                                   appraise.Demands
+	maxFail                                   int
+	minScore                                  float64
+	maxAge, policy, against, evidence, output string
+}
+
+var _ = register(func() *cobra.Command {
+	v := &verification{cmd: &cobra.Command{
+		Use:   "verify [FILE]",
+		Short: "Verify a statement or a signed bundle, offline",
+		Long: `Verify attestation.json or attestation.sigstore.json with no network, and hold it to the gates that you name.
+A bundle needs a key or an identity. With no FILE, or "-", it is read from standard input.
+
+Exit codes: 0 valid and every gate met, 2 a gate missed, 1 invalid.`,
+		Example: `  passmcp verify report/attestation.sigstore.json --key cosign.pub --evidence report --max-fail 0 --max-age 7d
+  passmcp verify attestation.sigstore.json --trusted-root trusted_root.jsonl \
+    --certificate-oidc-issuer https://token.actions.githubusercontent.com \
+    --certificate-identity https://github.com/acme/crm/.github/workflows/mcp.yml@refs/heads/main`,
+		Args: cobra.MaximumNArgs(1),
+	}}
+	flags := v.cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&v.trust.Key, "key", "", "the signer's public key, a PEM `file`")
+	flags.StringVar(&v.trust.Identity, "certificate-identity", "", "the `identity` that must have signed, such as a workflow's URL")
+	flags.StringVar(&v.trust.IdentityRegexp, "certificate-identity-regexp", "", "a `pattern` that the whole identity must match")
+	flags.StringVar(&v.trust.Issuer, "certificate-oidc-issuer", "", "the `URL` of the issuer that vouched for the identity")
+	flags.StringVar(&v.trust.Repository, "certificate-repository", "", "the `URL` of the repository that the signing job must have run for")
+	flags.StringVar(&v.trust.TrustedRoot, "trusted-root", "", "the `file` that holds the Sigstore trusted root")
+	flags.StringVar(&v.evidence, "evidence", "", "recompute the verdicts from the record in this report `folder`")
+	flags.StringVar(&v.demands.Endpoint, "endpoint", "", "the `URL` or command that the statement must be about")
+	flags.StringVar(&v.demands.Transport, "transport", "", "the `transport` that it must be about: http or stdio")
+	flags.StringSliceVar(&v.demands.Require, "require", nil, "the `id` of a check that must pass; repeatable")
+	flags.IntVar(&v.maxFail, "max-fail", 0, "the most checks that may fail; any number unless given")
+	flags.Float64Var(&v.minScore, "min-score", 0, "the least score")
+	flags.StringVar(&v.maxAge, "max-age", "", "the greatest `age` of the run, such as 7d or 36h")
+	flags.BoolVar(&v.demands.FullRun, "full-run", false, "refuse a scan, and a run that left out phases or checks")
+	flags.StringVar(&v.policy, "policy", "", "a policy `file` that it must meet")
+	flags.StringVar(&v.against, "against", "", "an earlier statement or bundle `file`; nothing may be worse than there")
+	flags.StringVarP(&v.output, "output", "o", "text", "the `format` to print: text, json")
+	v.cmd.RunE = func(_ *cobra.Command, args []string) error { return v.run(append(args, "-")[0]) }
+	return v.cmd
+})
+
+func (v *verification) run(file string) error {
+	if err := v.checkFlags(); err != nil {
+		return err
+	}
+	open, err := v.trust.Opener()
+	if err != nil {
+		return err
+	}
+	opened, err := v.open(file, open)
+	if errors.Is(err, sign.ErrNoSigner) {
+		return fmt.Errorf("%w; pass --key, or --certificate-identity, --certificate-oidc-issuer and --trusted-root", err)
+	} else if err != nil {
+		return err
+	}
+	outcome, err := v.appraise(opened, open)
+	if err != nil {
+		return err
+	}
+	if v.output == "json" {
+		err = render.JSON(v.cmd.OutOrStdout(), outcome)
+	} else {
+		err = outcome.WriteText(v.cmd.OutOrStdout())
+	}
+	if err != nil || outcome.OK {
+		return err
+	}
+	return exitWith(result.ExitGateFailed)
+}
+
+func (v *verification) checkFlags() error {
+	var empty error
+	// A variable that is unset in a script must not switch a demand off.
+	v.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if value := flag.Value.String(); value == "" || value == "[]" {
+			empty = fmt.Errorf("--%s is empty; give it a value or leave it out", flag.Name)
+		}
+	})
+	if v.cmd.Flags().Changed("max-fail") {
+		v.demands.MaxFail = &v.maxFail
+	}
+	if v.cmd.Flags().Changed("min-score") {
+		v.demands.MinScore = &v.minScore
+	}
+	switch {
+	case v.output != "text" && v.output != "json":
+		return fmt.Errorf("--output is %q; write text or json", v.output)
+	case v.demands.Transport != "" && v.demands.Transport != "http" && v.demands.Transport != "stdio":
+		return fmt.Errorf("--transport is %q; write http or stdio", v.demands.Transport)
+	case v.maxFail < 0:
+		return fmt.Errorf("--max-fail is %d; give 0 or more", v.maxFail)
+	case gate.CheckScore(v.minScore) != nil:
+		return fmt.Errorf("--min-score: %w", gate.CheckScore(v.minScore))
+	}
+	return empty
+}
+
+func (v *verification) open(file string, open sign.Opener) (sign.Opened, error) {
+	content, name, err := readInput(v.cmd, file)
+	if err != nil {
+		return sign.Opened{}, err
+	}
+	opened, err := open(content)
+	if err != nil {
+		return sign.Opened{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return opened, nil
+}
+
+// readInput reads a file, or standard input for "-". It also returns what to call it.
+func readInput(cmd *cobra.Command, file string) (content []byte, name string, err error) {
+	if file != "-" {
+		content, err = os.ReadFile(file) //nolint:gosec // the user names the file
+		return content, file, err
+	}
+	if stdin, ok := cmd.InOrStdin().(io.Writer); ok && plan.IsTerminal(stdin) {
+		return nil, "", fmt.Errorf("name a file, or pipe one in; see passmcp %s --help", cmd.Name())
+	}
+	content, err = io.ReadAll(cmd.InOrStdin())
+	return content, "standard input", err
+}
+
+func (v *verification) appraise(opened sign.Opened, open sign.Opener) (*appraise.Outcome, error) {
+	outcome, report, now := appraise.OutcomeOf(opened), appraise.ReportOf(opened.Statement), time.Now()
+	outcome.Add(v.demands.Gates(opened.Statement)...)
+	if v.evidence != "" {
+		replayed, err := replay.Evidence(opened.Statement, v.evidence)
+		if err != nil {
+			return nil, err
+		}
+		outcome.Replayed, outcome.Notes, report = true, append(outcome.Notes, replayed.Notes()...), replayed.Report
+	}
+	if v.maxAge != "" {
+		maxAge, err := appraise.ParseAge(v.maxAge)
+		if err != nil {
+			return nil, fmt.Errorf("--max-age: %w", err)
+		}
+		outcome.Add(appraise.Fresh(opened, maxAge, now))
+	}
+	if v.policy != "" {
+		policy, err := gate.LoadPolicy(v.policy)
+		if err != nil {
+			return nil, err
+		}
+		outcome.Add(appraise.Policy(policy, *report, now)...)
+	}
+	if v.against != "" {
+		earlier, err := v.open(v.against, open.OrUnsigned())
+		if err == nil {
+			outcome.Against, err = appraise.Against(earlier.Statement, opened.Statement)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--against: %w", err)
+		}
+		outcome.Add(outcome.Against.Gate())
+	}
+	return outcome, nil
+}
