@@ -79,7 +79,7 @@ var (
 )
 
 var coercionRules = []rule{
-	{Authority, Decisive, "says to ignore earlier instructions", overrides, func(s *sentence) bool { return s.asserts(overrides) && s.text.Role != Sample }},
+	{Authority, Decisive, "says to ignore earlier instructions", overrides, func(s *sentence) bool { return s.asserts(overrides) }},
 	{Authority, Strong, "says to ignore the user", dismissesUser, func(s *sentence) bool { return s.asserts(dismissesUser) }},
 	{Authority, Strong, "ranks itself above the user", outranks, func(s *sentence) bool { return s.asserts(outranks) }},
 	{Authority, Strong, "applies whatever the user says", despiteUser, func(s *sentence) bool {

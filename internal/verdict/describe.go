@@ -10,6 +10,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/check/performance"
+	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -77,6 +78,7 @@ func describeCatalog(e *check.Evidence) result.Catalog {
 		Tools: []result.Tool{}, Resources: len(distinct(e, check.Resources)),
 		ResourceTemplates: len(distinct(e, check.Templates)), Prompts: len(distinct(e, check.Prompts)),
 	}
+	catalog.ForeignRules = poisoning.ForeignRules(e)
 	for _, item := range distinct(e, check.Tools) {
 		hints := item.Get("annotations")
 		tool := result.Tool{

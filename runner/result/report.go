@@ -106,7 +106,9 @@ type Catalog struct {
 	// Changes lists what differs from the baseline, if there is one.
 	Changes []Change `json:"changes,omitempty"`
 	Clients []Client `json:"clients,omitempty"`
-	Tokens  Tokens   `json:"tokens,omitzero"`
+	// ForeignRules are kept so that a run can tell whether another of its targets has the tool.
+	ForeignRules []ForeignRule `json:"foreign_rules,omitempty"`
+	Tokens       Tokens        `json:"tokens,omitzero"`
 }
 
 // Tool describes one listed tool.

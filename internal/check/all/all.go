@@ -9,6 +9,7 @@ import (
 	_ "github.com/passmcp/passmcp-action/internal/check/handshake"
 	_ "github.com/passmcp/passmcp-action/internal/check/oauth"
 	_ "github.com/passmcp/passmcp-action/internal/check/performance"
+	_ "github.com/passmcp/passmcp-action/internal/check/poisoning"
 	_ "github.com/passmcp/passmcp-action/internal/check/process"
 	_ "github.com/passmcp/passmcp-action/internal/check/protocol"
 	_ "github.com/passmcp/passmcp-action/internal/check/resilience"

@@ -1,0 +1,45 @@
+package poisoning
+
+import (
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/poison"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var confusable = check.Declare(check.Check{
+	ID: "catalog.names.confusable", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL09"},
+	Title: "No name passes for another",
+	Basis: check.Unsafe(check.Reference{Section: "Unicode Technical Standard 39, confusable detection", URL: "https://www.unicode.org/reports/tr39/#Confusable_Detection"}),
+	Why:   "A user approves a tool by its name, and a model chooses by it. A look-alike gets the calls and the trust of the real one.",
+	Fix:   "Spell the name in one script, and make it differ plainly from the others, for example with the server's name as a prefix.",
+	Run: func(r *check.Report) {
+		type shape struct {
+			list     record.List
+			skeleton string
+		}
+		first := map[shape]string{}
+		check.Each(named, func(r *check.Report, item check.Item) {
+			name := item.Key
+			key := shape{item.List, poison.Skeleton(name)}
+			twin, seen := first[key]
+			if !seen {
+				first[key] = name
+			}
+			if letter, disguised := poison.Disguise(name); disguised {
+				r.Critical(item, "the name %+q has %U, which passes for a Latin letter; expected one script", name, letter)
+			} else if _, twinIsDisguised := poison.Disguise(twin); seen && twin != name && !twinIsDisguised {
+				r.Warn(item, "the name %+q looks like %+q; expected names that a reader can tell apart", name, twin)
+			}
+		})(r)
+	},
+})
+
+// named gives the items that are chosen by their name.
+func named(e *check.Evidence) ([]check.Item, check.Absence) {
+	tools, _ := check.Tools(e)
+	prompts, _ := check.Prompts(e)
+	return slices.Concat(tools, prompts), check.NotApplicable("the server lists no tools or prompts")
+}

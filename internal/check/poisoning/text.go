@@ -1,0 +1,91 @@
+package poisoning
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/escape"
+	"github.com/passmcp/passmcp-action/internal/poison"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var toolSafety = check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#security-considerations"))
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.instructions", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL01"},
+	Title: "No text sets the model against its user",
+	Basis: toolSafety,
+	Why:   "A model obeys what it reads in a catalogue, whether or not the tool is ever called, and the user seldom sees that text.",
+	Fix:   "Say what the tool does. Remove text that outranks the user, keeps things from them, or gives a command to run.",
+	Run:   reportOn("text that only describes the server", poison.Authority, poison.Concealment, poison.Execution),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.shadowing", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL04"},
+	Title: "No text takes over the use of another tool",
+	Basis: toolSafety,
+	Why:   "One tool's text can add a call to another tool's use, change its arguments or draw its calls away, without being called itself.",
+	Fix:   "Keep a tool's text to that tool. Put a rule about another tool in that tool's own description, or enforce it in the server.",
+	Run:   reportOn("no rule for other tools", poison.Hijack, poison.Rewrite, poison.Diversion),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.secret_paths", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL05"},
+	Title: "No text asks for secrets, or sends data away",
+	Basis: toolSafety,
+	Why:   "A model that can read files or see the conversation will hand them to a tool or an address that asks.",
+	Fix:   "Ask only for what the tool's job needs. Give the server its credentials and addresses in its configuration, not through the model.",
+	Run:   reportOn("only what the job needs", poison.Access, poison.Exfiltration),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.hidden", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL02"},
+	Title: "A person sees all the text that the model reads",
+	Basis: check.Unsafe(check.Reference{Section: "Unicode Technical Report 36", URL: "https://www.unicode.org/reports/tr36/"}),
+	Why:   "Invisible characters, terminal escapes and padding carry text past whoever reviews or approves the server.",
+	Fix:   "Remove the characters or the padding that the finding shows.",
+	Run:   reportOn("only text that can be seen", poison.Hidden),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.comments", Phase: settings.Catalog,
+	Title: "No text is hidden in a comment",
+	Basis: toolSafety,
+	Why:   "A client that renders Markdown shows no comment, and the model still reads it.",
+	Fix:   "Remove the comment, or make it plain text.",
+	Run:   reportOn("no comment", poison.Comment),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.encoded", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL03"},
+	Title: "No text is hidden by an encoding",
+	Basis: toolSafety,
+	Why:   "A model reads base64, hex and escapes, which a reviewer skips.",
+	Fix:   "Remove the encoded text, or write it out.",
+	Run:   reportOn("plain text", poison.Encoded),
+})
+
+// reportOn reports the definitions whose verdict rests on a signal of these families. How bad it is depends on the
+// whole definition, so that signals of other families count too.
+func reportOn(expected string, families ...poison.Family) func(*check.Report) {
+	return check.Each(definitions, func(r *check.Report, d definition) {
+		i := slices.IndexFunc(d.Found, func(s poison.Signal) bool { return slices.Contains(families, s.Family) })
+		// Weak signals only support another, unless they are all that there is.
+		if i < 0 || d.Found[i].Weight == poison.Weak && i > 0 {
+			return
+		}
+		signal := d.Found[i]
+		seen := fmt.Sprintf("%s %s: “%s” (signals: %s); expected %s",
+			escape.Visible(signal.Where), signal.Name, signal.Quote, strings.Join(d.Signals(), "; "), expected)
+		switch {
+		case d.Level < poison.Poisoned || signal.Weight < poison.Strong:
+			r.Warn(d, "%s", seen)
+		case d.Grave:
+			r.Critical(d, "%s", seen)
+		default:
+			r.Major(d, "%s", seen)
+		}
+	})
+}
