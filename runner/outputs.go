@@ -20,6 +20,9 @@ type outputs struct {
 	// folder is nil when the plan has no report folder.
 	folder *folder.Folder
 
+	// lean drops what passed from each report once it is on disk, so that memory does not grow with the fleet.
+	lean bool
+
 	mu sync.Mutex
 	// records is nil unless a format needs them.
 	records map[string]*record.Record
@@ -30,6 +33,8 @@ func openOutputs(p *plan.Plan) (o *outputs, err error) {
 	if slices.ContainsFunc(p.Outputs, func(output plan.Output) bool { return output.Format.NeedsRecords }) {
 		o.records = map[string]*record.Record{}
 	}
+	o.lean = len(p.Targets) >= render.LargeFleet && !p.KeepPasses && !p.Verbose &&
+		!slices.ContainsFunc(p.Outputs, func(output plan.Output) bool { return !output.Format.DefectsSuffice })
 	if p.ReportDir != "" {
 		o.folder, err = folder.Open(p.ReportDir)
 	}
@@ -37,6 +42,9 @@ func openOutputs(p *plan.Plan) (o *outputs, err error) {
 }
 
 func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) error {
+	if o.lean {
+		defer dropPasses(row.Report)
+	}
 	if o.records != nil {
 		o.mu.Lock()
 		o.records[row.Name] = evidence
@@ -51,6 +59,15 @@ func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) e
 		}
 	}
 	return nil
+}
+
+// dropPasses keeps of a report what the formats for a large fleet show.
+func dropPasses(report *result.Report) {
+	for i, phase := range report.Phases {
+		// The copy lets go of the longer array.
+		report.Phases[i].Findings = slices.Clone(slices.DeleteFunc(phase.Findings, func(f result.Finding) bool { return !render.StandsOut(f) }))
+	}
+	report.Performance, report.Execution = result.Performance{}, result.Execution{}
 }
 
 func (o *outputs) finish(summary *result.Summary) error {

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/probe"
@@ -34,6 +32,7 @@ func NewPlan(args ...string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.KeepPasses = true
 	return plan.Seal(p), nil
 }
 
@@ -52,33 +51,37 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 
 	summary = &result.Summary{
 		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
-		Targets: make([]result.TargetSummary, len(p.Targets)), Findings: []result.Finding{},
+		Targets: make([]result.TargetSummary, len(p.Targets)), Findings: []result.Finding{}, Shard: p.Shard,
 	}
-	env := p.Probe
-	env.Pacer = &wire.Pacer{}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(p.Parallel, 1))
-	for i, t := range p.Targets {
-		group.Go(func() error {
-			evidence, err := probeTarget(ctx, p, t, env)
-			if err != nil {
-				return fmt.Errorf("%s: %w", t.Name, err)
-			}
-			report := verdict.Of(evidence)
-			p.Gate.Suppress(report)
-			summary.Targets[i] = folder.Row(report, folder.TargetDir(t.Name, len(p.Targets)))
-			summary.Targets[i].Source = p.SourceOf(t)
-			if p.Progress != nil {
-				p.Progress(plan.Step{Target: t.Name, Done: report})
-			}
-			return out.addTarget(summary.Targets[i], evidence)
-		})
+	if p.Merge != nil {
+		err = mergeStored(p, summary, out)
+	} else {
+		err = checkTargets(ctx, p, summary, out)
 	}
-	if err := group.Wait(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	p.Gate.Apply(summary)
+	p.Gate.Conclude(summary)
 	return summary, out.finish(summary)
+}
+
+func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, out *outputs) error {
+	env := p.Probe
+	env.Pacer = &wire.Pacer{}
+	return inParallel(ctx, p, func(ctx context.Context, i int) error {
+		t, row := p.Targets[i], &summary.Targets[i]
+		evidence, err := probeTarget(ctx, p, t, env)
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.Name, err)
+		}
+		*row = folder.Row(verdict.Of(evidence), folder.TargetDir(t.Name, len(p.Targets)))
+		row.Source = p.SourceOf(t)
+		p.Gate.Judge(row)
+		if p.Progress != nil {
+			p.Progress(plan.Step{Target: t.Name, Done: row.Report})
+		}
+		return out.addTarget(*row, evidence)
+	})
 }
 
 func probeTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.Environment) (*record.Record, error) {

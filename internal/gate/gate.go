@@ -2,6 +2,8 @@
 package gate
 
 import (
+	"fmt"
+
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -18,10 +20,16 @@ type Gate struct {
 
 // Apply judges each target of a run, and then the run.
 func (g Gate) Apply(summary *result.Summary) {
-	var verdict result.Gate
 	for i := range summary.Targets {
-		t := &summary.Targets[i]
-		g.judgeTarget(t)
+		g.Judge(&summary.Targets[i])
+	}
+	g.Conclude(summary)
+}
+
+// Conclude judges a run whose targets have been judged. It needs only their warnings and failures.
+func (g Gate) Conclude(summary *result.Summary) {
+	verdict := result.Gate{FailOn: g.FailOn.String()}
+	for _, t := range summary.Targets {
 		for _, reason := range t.Reasons {
 			verdict.Reasons = append(verdict.Reasons, t.Name+": "+reason)
 		}
@@ -36,10 +44,14 @@ func (g Gate) Apply(summary *result.Summary) {
 		verdict.ExitCode = result.ExitGateFailed
 	}
 	verdict.Notes = append(g.notesOnBase(summary), g.notesOnSuppressions(summary)...)
+	if shard := summary.Shard; shard != nil {
+		verdict.Notes = append(verdict.Notes, fmt.Sprintf("this is shard %d/%d, with %d of %d targets; passmcp merge joins the shards", shard.Index, shard.Count, len(summary.Targets), shard.Targets))
+	}
 	summary.Gate = verdict
 }
 
-func (g Gate) judgeTarget(t *result.TargetSummary) {
+// Judge marks what is suppressed in a target's report, and gives the target its verdict.
+func (g Gate) Judge(t *result.TargetSummary) {
 	g.Suppress(t.Report)
 	t.Passed, t.Comparison = false, nil
 	if !t.Complete {

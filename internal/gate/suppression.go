@@ -129,7 +129,7 @@ func (g Gate) notesOnSuppressions(summary *result.Summary) []string {
 
 // usedIn reports whether the suppression matches a finding. It is not sure if one of its targets went unchecked.
 func (s Suppression) usedIn(summary *result.Summary) (matched, sure bool) {
-	sure = true
+	sure = summary.Shard == nil
 	for _, t := range summary.Targets {
 		sure = sure && (t.Complete || !s.isFor(t.Name, t.Endpoint))
 		matched = matched || slices.ContainsFunc(t.Report.Findings(), func(f result.Finding) bool { return s.matches(f, t.Name, t.Endpoint) })

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -44,3 +45,5 @@ func (t Threshold) reachedBy(f result.Finding) bool {
 func (t Threshold) IsStricterThan(other Threshold) bool {
 	return t.status != "" && !other.reachedBy(result.Finding{Status: t.status, Severity: t.severity})
 }
+
+func (t Threshold) String() string { return cmp.Or(string(t.severity), string(t.status), "never") }

@@ -18,7 +18,7 @@ import (
 // The flags that a config may set. Credentials and places to write to are not among them.
 var (
 	plainSettings = strings.Fields(`fail-on min-score only-new policy ignore-file baseline clients enable disable spec phases
-		skip-phases only deny samples concurrency parallel rps seed fill-optional timeout target-timeout max-message-bytes
+		skip-phases only deny samples concurrency parallel parallel-per-host rps seed fill-optional timeout target-timeout max-message-bytes
 		max-target-bytes max-depth max-pages max-tools max-resources max-prompts only-named-hosts user-agent no-tls-probe
 		exposure sarif-anchor watch-egress expect-egress fault-upstream plant-canaries soak`)
 	// wideningSettings let a run reach, change or keep more than it would.
@@ -83,6 +83,8 @@ func (b *Builder) set(file *config.File, setting config.Setting) error {
 		return fmt.Errorf("unknown key %q%s", setting.Key, strings.ReplaceAll(suggest.Hint(setting.Flag, known), "-", "_"))
 	case b.UntrustedFiles && slices.Contains(wideningSettings, setting.Flag):
 		return fmt.Errorf("%s is refused in a file that the pull request may have written; pass --%s in args", setting.Key, setting.Flag)
+	case flag == nil && (b.Defaults.Mode == settings.Merge || b.Defaults.Mode == settings.Lint):
+		return nil
 	case flag == nil:
 		b.warn("%s:%d: %s has no effect here", file.Path, setting.Line, setting.Key)
 		return nil

@@ -17,7 +17,7 @@ import (
 var lintGroups = []group{configFlags, limitFlags, savedFlags, gateFlags, outputFlags}
 
 func savedFlags(b *Builder) func() error {
-	for _, needsServer := range []string{"timeout", "target-timeout", "max-target-bytes", "max-pages"} {
+	for _, needsServer := range []string{"timeout", "target-timeout", "max-target-bytes", "max-pages", "parallel-per-host"} {
 		b.Flags.Lookup(needsServer).Hidden = true
 	}
 	revision := b.Flags.String("spec", "", "judge by this MCP `revision`, not by the one that the file's shape suggests")

@@ -24,9 +24,15 @@ type Plan struct {
 	Defaults settings.Settings
 	Targets  []*target.Target
 	Probe    probe.Environment
-	// Parallel is how many targets are checked at once.
-	Parallel int
-	Gate     gate.Gate
+	// Merge, if set, takes the place of the targets.
+	Merge *Merge
+	// Shard is set when Targets is only a part of those declared.
+	Shard *result.Shard
+	// Parallel is how many targets are checked at once, and ParallelPerHost how many of one host off loopback.
+	Parallel, ParallelPerHost int
+	// KeepPasses keeps what passed in the reports that a large run returns, at the cost of memory.
+	KeepPasses bool
+	Gate       gate.Gate
 	// Inputs are the files that the verdict rests on: targets, config, policy, suppressions and lock.
 	Inputs []string
 
@@ -87,7 +93,7 @@ type Builder struct {
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags, originFlags}
+var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags, originFlags, shardFlags}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {
@@ -96,8 +102,11 @@ func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builde
 	b.Defaults.Mode = mode
 	flags.SortFlags = false
 	chosen := groups
-	if mode == settings.Lint {
+	switch mode {
+	case settings.Lint:
 		chosen = lintGroups
+	case settings.Merge:
+		chosen = mergeGroups
 	}
 	for _, declare := range chosen {
 		b.steps = append(b.steps, declare(b))

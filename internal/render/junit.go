@@ -1,9 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/escape"
@@ -12,7 +14,7 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var _ = declare(Format{Name: "junit", File: folder.JUnit, Write: writeJUnit})
+var _ = declare(Format{Name: "junit", DefectsSuffice: true, File: folder.JUnit, Write: writeJUnit})
 
 type junitSuites struct {
 	XMLName  xml.Name     `xml:"testsuites"`
@@ -60,17 +62,22 @@ func writeJUnit(w io.Writer, run Run) error {
 			blocked := &junitNote{Type: "incomplete", Message: escape.Terminal(t.Report.Blocked)}
 			suite.Cases, suite.Errors = []junitCase{{Name: "the target was checked to the end", Class: t.Name, Error: blocked}}, 1
 		}
-		all.add(suite, t.Report.Findings())
+		findings := t.Report.Findings()
+		if len(run.Targets) >= LargeFleet {
+			findings = slices.DeleteFunc(findings, func(f result.Finding) bool { return !rubric.IsDefect(f) })
+			suite.Cases = append(suite.Cases, junitCase{Name: "the other checks", Class: t.Name, Output: fmt.Sprintf("%d passed", t.Report.Counts.Pass)})
+		}
+		all.add(suite, findings)
 	}
 	if len(run.Findings) > 0 {
 		all.add(junitSuite{Name: "across targets", Time: "0"}, run.Findings)
 	}
-	encoded, err := xml.MarshalIndent(all, "", "  ")
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, encoded)
-	return err
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	_, errHeader := io.WriteString(w, xml.Header)
+	errBody := encoder.Encode(all)
+	_, errEnd := io.WriteString(w, "\n")
+	return cmp.Or(errHeader, errBody, errEnd)
 }
 
 func (all *junitSuites) add(suite junitSuite, findings []result.Finding) {

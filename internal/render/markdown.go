@@ -18,7 +18,7 @@ import (
 	"github.com/passmcp/passmcp-action/templates"
 )
 
-var _ = declare(Format{Name: "md", File: folder.Markdown, Write: func(w io.Writer, run Run) error { return Markdown(w, run, MarkdownOptions{}) }})
+var _ = declare(Format{Name: "md", DefectsSuffice: true, File: folder.Markdown, Write: func(w io.Writer, run Run) error { return Markdown(w, run, MarkdownOptions{}) }})
 
 // MarkdownOptions fit the report to where it is posted.
 type MarkdownOptions struct {

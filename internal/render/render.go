@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/rubric"
 	"github.com/passmcp/passmcp-action/internal/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -23,6 +24,14 @@ type Run struct {
 	Color, Verbose bool
 }
 
+// LargeFleet is the number of targets from which formats for the whole run leave out what passed.
+const LargeFleet = 21
+
+// StandsOut reports whether a finding is a defect, or tells of something that went unchecked.
+func StandsOut(f result.Finding) bool {
+	return rubric.IsDefect(f) || f.Status == result.Skip && !f.NotApplicable
+}
+
 // Format is a way to write a whole run.
 type Format struct {
 	// Name selects it in --output. A format without one is only ever a file.
@@ -30,7 +39,10 @@ type Format struct {
 	// File is its name at the root of the report folder, if it belongs there.
 	File         string
 	NeedsRecords bool
-	Write        func(io.Writer, Run) error
+	// DefectsSuffice says that in a large fleet it shows no finding that passed, so that those need not be kept.
+	// It must hold for every format that has a File.
+	DefectsSuffice bool
+	Write          func(io.Writer, Run) error
 }
 
 // TargetFile is a file in each target's own folder.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -20,7 +21,7 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var _ = declare(Format{Name: "sarif", File: folder.SARIF, Write: func(w io.Writer, run Run) error { return SARIF(w, run, "") }})
+var _ = declare(Format{Name: "sarif", DefectsSuffice: true, File: folder.SARIF, Write: func(w io.Writer, run Run) error { return SARIF(w, run, "") }})
 
 // SARIF writes the warnings and failures of a run, worst first. GitHub opens an alert for every result, so what passed
 // is left out. category tells this analysis from others of the same commit; it may be empty.
@@ -39,19 +40,59 @@ func SARIF(w io.Writer, run Run, category string) error {
 		}
 	}
 	ruleIndex := map[string]int{}
-	for _, found := range locatedDefects(run) {
+	defects := locatedDefects(run)
+	shown := defects[:fitForUpload(defects)]
+	if left := len(defects) - len(shown); left > 0 {
+		message := fmt.Sprintf("%d findings, none worse than those here, are left out to keep within GitHub's limits; the report folder has them all.", left)
+		invocation.AddTToolExecutionNotification(sarif.NewNotification().WithLevel("warning").WithMessage(sarif.NewTextMessage(message)))
+	}
+	for _, found := range shown {
 		if _, known := ruleIndex[found.ID]; !known {
 			ruleIndex[found.ID] = len(ruleIndex)
 			describeRule(analysis.AddRule(found.ID), found.Finding)
 		}
-		analysis.Results = append(analysis.Results, sarifResult(found).WithRuleIndex(ruleIndex[found.ID]))
 	}
 	report, err := sarif.New(sarif.Version210)
 	if err != nil {
 		return err
 	}
 	report.AddRun(analysis)
-	return writeWithoutNulls(w, report)
+	envelope, err := withoutNulls(report, "  ")
+	if err != nil {
+		return err
+	}
+	// The results are written one by one, since a fleet's would take much memory as a tree.
+	before, after, _ := strings.Cut(envelope, `"results": []`)
+	out := bufio.NewWriter(w)
+	fmt.Fprint(out, before, `"results": [`)
+	for i, found := range shown {
+		entry, err := withoutNulls(sarifResult(found).WithRuleIndex(ruleIndex[found.ID]), "")
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(out, ","[:min(i, 1)], "\n        ", strings.TrimSpace(entry))
+	}
+	fmt.Fprint(out, "\n      ]", after)
+	return out.Flush()
+}
+
+// GitHub takes 25,000 results and 10 MB after gzip. Text from servers may not compress at all; the rest does.
+const (
+	maxResults       = 25000
+	maxVariableBytes = 9_000_000
+	bytesPerResult   = 120
+)
+
+// fitForUpload returns how many of the findings GitHub is sure to take.
+func fitForUpload(defects []located) int {
+	size := 0
+	for i, found := range defects {
+		size += bytesPerResult + len(found.Detail) + len(found.Subject) + len(found.target.Endpoint)
+		if i == maxResults || size > maxVariableBytes {
+			return i
+		}
+	}
+	return len(defects)
 }
 
 // located is a finding with the target that it is filed under.
@@ -131,18 +172,23 @@ func sarifLocation(t *result.TargetSummary) *sarif.Location {
 		WithLogicalLocations([]*sarif.LogicalLocation{sarif.NewLogicalLocation().WithName(t.Name).WithFullyQualifiedName(t.Endpoint).WithKind("resource")})
 }
 
-// writeWithoutNulls drops the nulls that go-sarif writes for unset members, which the schema forbids.
-func writeWithoutNulls(w io.Writer, report *sarif.Report) error {
-	raw, err := json.Marshal(report)
+// withoutNulls encodes a part of a report less the nulls that go-sarif writes for unset members, which the schema forbids.
+func withoutNulls(part any, indent string) (string, error) {
+	raw, err := json.Marshal(part)
 	if err != nil {
-		return err
+		return "", err
 	}
 	var tree any
 	if err := json.Unmarshal(raw, &tree); err != nil {
-		return err
+		return "", err
 	}
 	dropNulls(tree)
-	return JSON(w, tree)
+	var out strings.Builder
+	encoder := json.NewEncoder(inertJSON{&out})
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err = encoder.Encode(tree)
+	return out.String(), err
 }
 
 func dropNulls(node any) {

@@ -25,7 +25,7 @@ const (
 	yellow = "1;33"
 )
 
-var _ = declare(Format{Name: "text", Write: func(w io.Writer, run Run) error {
+var _ = declare(Format{Name: "text", DefectsSuffice: true, Write: func(w io.Writer, run Run) error {
 	t := &terminal{Run: run}
 	t.run()
 	_, err := io.WriteString(w, t.out.String())

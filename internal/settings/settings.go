@@ -16,6 +16,8 @@ const (
 	Check Mode = "check"
 	// Scan is passive: no tool call and no invalid request.
 	Scan Mode = "scan"
+	// Merge joins earlier runs, and contacts nothing.
+	Merge Mode = "merge"
 	// Lint judges lists that were saved to files.
 	Lint Mode = "lint"
 )

@@ -7,6 +7,18 @@ type Summary struct {
 	// Findings compare targets. They count for the gate, but not for any target's score.
 	Findings []Finding `json:"findings"`
 	Gate     Gate      `json:"gate"`
+	// Shard is set when the run checked only a part of its targets.
+	Shard *Shard `json:"shard,omitempty"`
+}
+
+// Shard says which part of a list of targets a run checked.
+type Shard struct {
+	// Index counts from 1 to Count.
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Targets is the length of the whole list, and Digest the SHA-256 of its sorted names, one a line.
+	Targets int    `json:"targets"`
+	Digest  string `json:"digest"`
 }
 
 // TargetSummary is one target's row in a Summary.
@@ -51,6 +63,8 @@ type Source struct {
 type Gate struct {
 	Passed   bool `json:"passed"`
 	ExitCode int  `json:"exit_code"`
+	// FailOn is the mildest outcome that fails the run: critical, major, minor, warn, info or never.
+	FailOn string `json:"fail_on"`
 	// Reasons says why the run did not pass.
 	Reasons []string `json:"reasons,omitempty"`
 	// Notes tell of what changes no verdict by itself, such as a suppression that is unused or has expired.

@@ -1,0 +1,17 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = register(func() *cobra.Command {
+	return checking(settings.Merge, &cobra.Command{
+		Use:   "merge DIR...",
+		Short: "Join the report folders of shards into one run",
+		Long: `Join report folders into one run, and compare their targets with each other. A DIR may also be the folder that
+holds them. Each target keeps the verdict of its own run, unless a gate is set here. A missing shard is exit 3.`,
+		Example: "  passmcp merge shard-1 shard-2 shard-3 --report-dir report",
+	})
+})

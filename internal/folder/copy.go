@@ -1,0 +1,35 @@
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+)
+
+// CopyEvidence stages the files that a target's signature covers, and the signature, from another run's folder.
+func (f *Folder) CopyEvidence(from, dir string) error {
+	source, err := os.OpenRoot(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	for _, name := range []string{Record, HAR, Attestation, Subject, Bundle} {
+		file, err := source.Open(name)
+		if errors.Is(err, fs.ErrNotExist) && name == Bundle {
+			continue
+		} else if err != nil {
+			return fmt.Errorf("read %s in %s: %w", name, from, cause(err))
+		}
+		err = f.Write(path.Join(dir, name), func(w io.Writer) error {
+			_, err := io.Copy(w, file)
+			return err
+		})
+		if err = errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
