@@ -161,7 +161,10 @@ func (r *run) probePhases(onPhase func(settings.Phase)) {
 
 func (r *run) probePhase(p phase) record.PhaseEnd {
 	started := time.Now()
-	err := p.probe(r)
+	err := r.ctx.Err()
+	if err == nil {
+		err = p.probe(r)
+	}
 	if cause := context.Cause(r.ctx); errors.Is(cause, context.Canceled) {
 		err = errors.New("the run was cancelled")
 	} else if cause != nil {
