@@ -99,6 +99,12 @@ type keypair struct {
 	publicDER []byte
 }
 
+// withSHA256 is for the larger curves, since `cosign verify-blob-attestation --key` hashes with SHA-256 on every one.
+var withSHA256 = map[protocommon.PublicKeyDetails]protocommon.PublicKeyDetails{
+	protocommon.PublicKeyDetails_PKIX_ECDSA_P384_SHA_384: protocommon.PublicKeyDetails_PKIX_ECDSA_P384_SHA_256, //nolint:staticcheck // see above
+	protocommon.PublicKeyDetails_PKIX_ECDSA_P521_SHA_512: protocommon.PublicKeyDetails_PKIX_ECDSA_P521_SHA_256, //nolint:staticcheck // see above
+}
+
 func newKeypair(private crypto.PrivateKey) (*keypair, error) {
 	pair := &keypair{}
 	switch key := private.(type) {
@@ -114,6 +120,11 @@ func newKeypair(private crypto.PrivateKey) (*keypair, error) {
 	var err error
 	if pair.algorithm, err = signature.GetDefaultAlgorithmDetails(pair.private.Public()); err != nil {
 		return nil, fmt.Errorf("the size of this %s key is not one that Sigstore takes: %w", pair.name, err)
+	}
+	if forCosign, larger := withSHA256[pair.algorithm.GetSignatureAlgorithm()]; larger {
+		if pair.algorithm, err = signature.GetAlgorithmDetails(forCosign); err != nil {
+			return nil, err
+		}
 	}
 	pair.publicDER, err = x509.MarshalPKIXPublicKey(pair.private.Public())
 	return pair, err
