@@ -113,6 +113,8 @@ func (s *Server) answer(call *Call) Reply {
 	switch {
 	case call.Malformed:
 		return Refuse(record.ParseError, "the message is not JSON").withStatus(http.StatusBadRequest)
+	case call.Message.IsArray() && call.Revision == settings.Rev20250326:
+		return s.answerBatch(call)
 	case record.IsResponse(call.Message), call.Method != "" && !id.Exists():
 		return Reply{}
 	case call.Method == "", call.Message.Get("jsonrpc").Str != "2.0", id.Type != gjson.String && id.Type != gjson.Number:
@@ -125,6 +127,21 @@ func (s *Server) answer(call *Call) Reply {
 		return Reply{Result: Object{}}
 	}
 	return s.serveFeature(call)
+}
+
+func (s *Server) answerBatch(batch *Call) Reply {
+	var replies []json.RawMessage
+	for _, message := range batch.Message.Array() {
+		call := s.newCall(batch.Context, []byte(message.Raw), batch.Revision)
+		call.Header, call.Send = batch.Header, batch.Send
+		if frame := s.handle(call).frame(call); frame != nil {
+			replies = append(replies, frame)
+		}
+	}
+	if replies == nil {
+		return Reply{}
+	}
+	return Reply{Raw: string(encode(replies))}
 }
 
 func (s *Server) initialize(call *Call) Reply {

@@ -20,6 +20,8 @@ var _ = check.Declare(check.Check{
 		switch e := r.Event(c.Value.Decisive); {
 		case c.Value.Opened:
 			r.Pass(e, "%s succeeded", e.RPC.Method)
+		case e.HasCode(record.UnsupportedVersion):
+			r.Critical(e, "initialize got %s, and server/discover did not offer 2026-07-28; expected one of the two to work", e.Outcome())
 		case e.Failed(record.Halted):
 			r.Skip(e, "the run stopped first")
 		case e.HasResult():
@@ -63,7 +65,7 @@ var _ = check.Declare(check.Check{
 		case len(sessions) > 1:
 			r.Pass(sessions[0].Cite().And(sessions[1]), "the server speaks %s and %s, and was checked in both", sessions[0].Revision, sessions[1].Revision)
 		case settings.IsStateless(sessions[0].Revision):
-			r.Pass(sessions[0], "the server speaks %s only", sessions[0].Revision)
+			r.Info(sessions[0], "the server speaks %s only, so clients that need a handshake cannot connect", sessions[0].Revision)
 		default:
 			r.Info(sessions[0], "the server speaks the handshake revision %s only", sessions[0].Revision)
 		}
@@ -90,7 +92,7 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "handshake.session", Phase: settings.Handshake,
-	Title: "A session id is visible ASCII",
+	Title: "A session id is visible ASCII", Aliases: []string{"MCPP-TRN08"},
 	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
 	Why: "Clients repeat the id in a header, and HTTP libraries refuse or rewrite other characters.",
 	Fix: "Issue session ids such as UUIDs, with no spaces and nothing outside ASCII.",

@@ -23,8 +23,7 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "handshake.initialize", Name: "unpublished", Want: "critical", Detail: `"1.0"`, Incomplete: true, On: []ct.Setup{ct.Stdio},
-		Bad:  fake.EditResult("initialize", func(result fake.Object) { result["protocolVersion"] = "1.0" }),
-		Good: fake.On("server/discover", fake.Hang),
+		Bad: fake.EditResult("initialize", func(result fake.Object) { result["protocolVersion"] = "1.0" }),
 	},
 	ct.Case{ID: "handshake.protocol_era", Want: "info", Good: fake.Speaking(settings.Revisions...), On: []ct.Setup{ct.HTTP, ct.Stdio}},
 	ct.Case{ID: "handshake.protocol_version", Want: "warn", Bad: fake.Speaking(settings.Rev20241105), Good: fake.Speaking(settings.Rev20250326)},

@@ -1,6 +1,8 @@
 package protocol
 
 import (
+	"slices"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -32,4 +34,58 @@ var _ = check.Declare(check.Check{
 		// On 2026-07-28 the Mcp-Name header is missing too.
 		IsRight: check.WithCode(record.InvalidParams, record.HeaderMismatch),
 	}.Judge),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.unknown_resource", Phase: settings.Protocol,
+	Title: "Reading an unknown resource is refused",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "server/resources#error-handling")),
+	Why:   "A result, even an empty one, tells the model that the resource exists.",
+	Fix:   "Answer with error -32602; before 2026-07-28, -32002 is right too.",
+	Run: check.Each(check.Probed(record.UnknownResource, check.NotApplicable("the server declares no resources")), func(r *check.Report, e *record.Event) {
+		refusal := check.Refusal{
+			What: "reading a resource that does not exist", Expected: "error -32002 or -32602", IfAccepted: result.Major,
+			IsRight: check.WithCode(record.ResourceNotFound, record.InvalidParams),
+		}
+		if settings.IsStateless(e.Revision) {
+			refusal.Expected, refusal.IsRight = "error -32602", check.WithCode(record.InvalidParams)
+		}
+		if e.HasCode(record.MethodNotFound) && !listsResources(r) {
+			r.Skip(e, "the server lists no resource, and has no resources/read")
+			return
+		}
+		refusal.Judge(r, e)
+	}),
+})
+
+func listsResources(r *check.Report) bool {
+	resources, _ := check.Resources(r.Evidence)
+	return len(resources) > 0
+}
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.pagination", Phase: settings.Protocol,
+	Title: "Cursors are checked, and the last page has none",
+	Basis: check.Should(check.MCP(settings.Rev20260728, "server/utilities/pagination#error-handling")),
+	Why:   "A client whose cursor has gone stale must be told to start again, and one that is given an empty cursor asks for another page.",
+	Fix:   "Answer a cursor that you did not issue with error -32602, and leave nextCursor out of the last page.",
+	Run: func(r *check.Report) {
+		check.Each(check.Probed(record.InvalidCursor, check.NotApplicable("the server declares no list")), func(r *check.Report, e *record.Event) {
+			switch {
+			case e.HasResult():
+				r.Info(e, "a made-up cursor was ignored, as most official SDKs do; error -32602 would be right")
+			case slices.ContainsFunc(r.Events, func(page *record.Event) bool {
+				return page.Phase == settings.Catalog && page.RPC.Method == e.RPC.Method && page.Outcome() == e.Outcome()
+			}):
+				r.Skip(e, "the list fails without a cursor too")
+			default:
+				check.Refusal{What: "a made-up cursor", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
+			}
+		})(r)
+		for _, e := range r.Labelled(record.EmptyCursor) {
+			if settings.IsStateless(e.Revision) {
+				r.Warn(e, `the last page of %s has the nextCursor "", which clients on %s must follow; expected none`, e.RPC.Method, e.Revision)
+			}
+		}
+	},
 })

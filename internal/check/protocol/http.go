@@ -1,26 +1,33 @@
 package protocol
 
 import (
+	"slices"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var _ = check.Declare(check.Check{
-	ID: "protocol.origin", Phase: settings.Protocol,
-	Title: "A foreign Origin is refused",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#security-warning")),
-	Why:   "Through DNS rebinding, any web page that the user opens can drive a server on their machine or network.",
-	Fix:   "Answer HTTP 403 when the Origin header is present and not one of yours.",
-	Run: check.Each(check.Probed(record.ForeignOrigin, check.OverStdio), func(r *check.Report, e *record.Event) {
-		refusal := check.Refusal{What: "a request from a foreign Origin", Expected: "HTTP 403", IsRight: check.WithClientError}
-		// Rebinding gains nothing against a server that a page can reach anyway.
-		if r.IsLocal() && !r.Settings.Posture.Public {
-			refusal.IfAccepted = result.Major
-		}
-		refusal.Judge(r, e)
-	}),
+var (
+	notStreamable = check.NotApplicable("the transport is not Streamable HTTP")
+	noSessionID   = check.NotApplicable("the server issues no session id")
+)
+
+func withStatus(status int) func(*record.Event) bool {
+	return func(e *record.Event) bool { return e.Status == status }
+}
+
+// streamable gives every exchange of a server that speaks Streamable HTTP.
+var streamable = check.Shared(func(e *check.Evidence) ([]*record.Event, check.Absence) {
+	if sessions, absence := check.Sessions(e); len(sessions) == 0 {
+		return nil, absence
+	} else if sessions[0].Transport != record.Streamable {
+		return nil, notStreamable
+	}
+	return slices.DeleteFunc(slices.Clone(e.Events), func(event *record.Event) bool {
+		return event.Kind != record.Exchange || !isSpoken(e, event.Revision)
+	}), notStreamable
 })
 
 var _ = check.Declare(check.Check{
@@ -29,21 +36,153 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
 	Why: "A server that takes any id cannot tell its clients apart, and never tells one that its session is gone.",
 	Fix: "Answer HTTP 404 to a session id that you do not know.",
-	Run: check.Each(check.Probed(record.BogusSession, check.NotApplicable("the server issues no session id")), check.Refusal{
+	// Whether the refusal is the 404 that makes a client start again is for resilience.session_reinit.
+	Run: check.Each(check.Probed(record.BogusSession, noSessionID), check.Refusal{
 		What: "a made-up session id", Expected: "HTTP 404", IsRight: check.WithClientError,
 	}.Judge),
 })
 
 var _ = check.Declare(check.Check{
-	ID: "protocol.routing_headers", Phase: settings.Protocol,
-	Title: "Routing headers must match the body",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#server-validation")), Revisions: check.StatelessRevisions,
-	Why: "A gateway decides on the headers and the server acts on the body, so a mismatch slips past the gateway's rules.",
-	Fix: "Answer HTTP 400 with error -32020 when Mcp-Method or Mcp-Name differs from the body.",
-	Run: check.Each(check.Probed(record.WrongRouting, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), check.Refusal{
-		What: "an Mcp-Method header that differs from the body", Expected: "HTTP 400 with error -32020", IfAccepted: result.Major,
-		IsRight: func(e *record.Event) bool {
-			return e.Status == 400 && e.HasCode(record.HeaderMismatch)
-		},
+	ID: "protocol.missing_session", Phase: settings.Protocol,
+	Title: "A request without its session id is refused",
+	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Why: "A server that issues session ids and then serves requests without one may put them into another client's session.",
+	Fix: "Answer HTTP 400 when Mcp-Session-Id is missing, or issue no session ids.",
+	Run: check.Each(check.Probed(record.MissingSession, noSessionID), func(r *check.Report, e *record.Event) {
+		if bogus := twinOf(r, record.BogusSession, e); e.HasResult() && bogus != nil && bogus.HasResult() {
+			r.Info(e, "a request with no session id was served, as was one with a made-up id; see protocol.bogus_session")
+			return
+		}
+		check.Refusal{What: "a request with no session id", Expected: "HTTP 400", IsRight: check.WithClientError}.Judge(r, e)
+	}),
+})
+
+// twinOf returns the probe of another label that was made on the same connection, or nil.
+func twinOf(r *check.Report, label record.Label, e *record.Event) *record.Event {
+	for _, twin := range r.Labelled(label) {
+		if twin.Connection == e.Connection {
+			return twin
+		}
+	}
+	return nil
+}
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.version_header", Phase: settings.Protocol,
+	Title: "An unsupported MCP-Protocol-Version is refused",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#protocol-version-header")), Revisions: check.Between(settings.Rev20250618, settings.Rev20251125),
+	Why: "The refusal is how a newer client learns to fall back. Without it, the two talk past each other.",
+	Fix: "Answer HTTP 400 when MCP-Protocol-Version names a revision that you do not speak.",
+	Run: check.Each(check.Probed(record.BadVersion, check.NotApplicable("no handshake session has that header")), check.Refusal{
+		What: "MCP-Protocol-Version: 1999-01-01", Expected: "HTTP 400", IsRight: withStatus(400), IfAccepted: result.Minor,
 	}.Judge),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.accept_header", Phase: settings.Protocol,
+	Title: "A request without Accept does no harm",
+	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#sending-messages-to-the-server")),
+	Why:   "Clients must send the header, but scripts and health checks do not. Serving and refusing them are both right.",
+	Fix:   "Treat a missing Accept header as HTTP 406, or as accepting anything.",
+	Run: check.Each(check.Probed(record.NoAccept, notStreamable), func(r *check.Report, e *record.Event) {
+		if e.HasResult() {
+			r.Pass(e, "a request with no Accept header was served")
+			return
+		}
+		check.Refusal{What: "a request with no Accept header", Expected: "a result or HTTP 406", IsRight: check.WithClientError}.Judge(r, e)
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.content_type", Phase: settings.Protocol,
+	Title: "A reply is application/json or text/event-stream",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#sending-messages-to-the-server")),
+	Why:   "Clients choose how to read a reply by its Content-Type, and drop one of any other type.",
+	Fix:   "Set Content-Type: application/json on a JSON reply.",
+	Run: check.Each(streamable.Where(func(e *record.Event) bool { return e.Status < 300 && e.RPC.ID != nil && e.Reply().Exists() }, check.NoSession),
+		func(r *check.Report, e *record.Event) {
+			if kind := e.MediaType(); kind != "application/json" && kind != "text/event-stream" {
+				r.Major(e.Cite().About(""), "a reply has the Content-Type %q; expected application/json or text/event-stream", record.Excerpt(kind, 60))
+			}
+		}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.get_stream", Phase: settings.Protocol,
+	Title: "GET opens an event stream at once, or gets 405",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#listening-for-messages-from-the-server")),
+	Why:   "Clients make this request as they connect. Some stall until its headers come, and most report any status but 405 as an error.",
+	Fix:   "Answer GET with HTTP 405, or flush the headers of a text/event-stream at once and keep proxies from buffering it.",
+	Run: check.Each(check.Probed(record.GetStream, notStreamable), func(r *check.Report, e *record.Event) {
+		sessions, _ := check.Sessions(r.Evidence)
+		stateless, isStream := settings.IsStateless(e.Revision), e.Status == 200 && e.MediaType() == "text/event-stream"
+		switch {
+		case stateless && len(sessions) > 1:
+			r.Skip(e, "GET belongs to the older generation, which the server speaks too")
+		case e.Status == 0 && e.Failed(record.TimedOut) && e.Control == 0:
+			r.Skip(e, "the first GET timed out")
+		case e.Status == 0:
+			r.Major(e, "GET got %s; expected the headers of an event stream, or HTTP 405", e.Outcome())
+		case e.Status == 405:
+			r.Pass(e, "GET got HTTP 405: the server offers no stream")
+		case stateless:
+			r.Warn(e, "GET got HTTP %d; expected 405, since %s has no such stream", e.Status, e.Revision)
+		case isStream && e.Reply().Exists():
+			r.Minor(e, "the GET stream carried a JSON-RPC response; expected only requests and notifications")
+		case isStream:
+			r.Pass(e, "GET opened an event stream")
+		case e.Status < 300:
+			r.Minor(e, "GET got HTTP %d with the Content-Type %q; expected text/event-stream, or HTTP 405", e.Status, record.Excerpt(e.MediaType(), 60))
+		default:
+			r.Warn(e, "GET got %s; expected an event stream, or HTTP 405", e.Outcome())
+		}
+	}),
+})
+
+var eventStreams = streamable.Where(func(e *record.Event) bool { return e.MediaType() == "text/event-stream" },
+	check.NotApplicable("the server opened no event stream"))
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.stream_buffering", Phase: settings.Protocol,
+	Title: "Event streams tell proxies not to buffer them",
+	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#receiving-messages")), Revisions: check.StatelessRevisions,
+	Why: "Behind nginx and its like, progress and notifications are otherwise held back until a buffer fills.",
+	Fix: "Send X-Accel-Buffering: no with every text/event-stream response.",
+	Run: check.Each(eventStreams.Where(func(e *record.Event) bool { return e.HasResult() || e.RPC.Method == "subscriptions/listen" }, check.NotApplicable("no result came as a stream")),
+		func(r *check.Report, e *record.Event) {
+			switch at := e.Cite().About(""); {
+			case e.ResponseHeaders.Get("X-Accel-Buffering") == "no":
+			case r.IsLocal():
+				r.Warn(at, "an event stream has no X-Accel-Buffering header; expected the value no")
+			default:
+				r.Info(at, "an event stream has no X-Accel-Buffering header, which a proxy on the way may have removed")
+			}
+		}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.event_ids", Phase: settings.Protocol,
+	Title: "Event ids are unique within a session",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#resumability-and-redelivery")), Revisions: check.HandshakeRevisions,
+	Why: "A client resumes a stream by the last id that it saw, so a repeated id replays another request's messages.",
+	Fix: "Put the stream's own identifier into each event id, or send no ids.",
+	Run: func(r *check.Report) {
+		type sighting struct {
+			connection int
+			id         string
+		}
+		first := map[sighting]*record.Event{}
+		// A request that was sent without its session id, or with another, is outside the session.
+		withIDs := check.Observed(record.EventIDsFact, check.NotApplicable("the server gives its events no ids")).Where(
+			func(ids record.Noted[[]string]) bool { return ids.Event.Control == 0 }, check.NotApplicable("no valid request got event ids"))
+		check.Each(withIDs, func(r *check.Report, ids record.Noted[[]string]) {
+			for _, id := range ids.Value {
+				key := sighting{ids.Event.Connection, id}
+				if earlier := first[key]; earlier != nil && earlier != ids.Event {
+					r.Minor(ids.Cite().And(earlier).About(""), "two streams of one session have an event with the same id; expected each id once")
+				}
+				first[key] = ids.Event
+			}
+		})(r)
+	},
 })

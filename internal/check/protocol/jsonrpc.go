@@ -2,6 +2,8 @@
 package protocol
 
 import (
+	"github.com/tidwall/gjson"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -17,11 +19,15 @@ var _ = check.Declare(check.Check{
 	Why:   "Clients drop a connection whose ping fails.",
 	Fix:   "Answer ping with an empty result; on 2026-07-28, answer server/discover every time.",
 	Run: check.Each(check.Probed(record.Liveness, check.NoSession), func(r *check.Report, e *record.Event) {
-		if !e.HasResult() {
+		members := e.Result().Map()
+		switch delete(members, "_meta"); {
+		case !e.HasResult():
 			r.Major(e, "%s got %s; expected a result", e.RPC.Method, e.Outcome())
-			return
+		case e.RPC.Method == "ping" && len(members) > 0:
+			r.Minor(e, "ping got the result %s; expected an empty one", record.Excerpt(e.Result().Raw, 80))
+		default:
+			r.Pass(e, "%s got a result", e.RPC.Method)
 		}
-		r.Pass(e, "%s got a result", e.RPC.Method)
 	}),
 })
 
@@ -31,19 +37,29 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.JSONRPC("response_object")),
 	Why:   "A client matches replies by id, and waits for ever on one that it cannot match.",
 	Fix:   "Copy the request's id into the reply unchanged, be it a string or a number.",
-	Run: check.Each(check.Probed(record.IDEcho, notAnswering), func(r *check.Report, e *record.Event) {
-		switch id := e.Reply().Get("id"); {
-		case e.Refused() && r.Event(e.Control).Refused() && id.Raw != string(e.RPC.ID):
-			r.Skip(e, "the request was refused whatever its id")
-		case !e.Reply().Exists():
-			r.Major(e, "a request with the id %s got %s; expected a reply", e.RPC.ID, e.Outcome())
-		case !id.Exists():
-			r.Major(e, "the reply has no id; expected %s", e.RPC.ID)
-		case id.Raw != string(e.RPC.ID):
-			r.Major(e, "the reply has the id %s; expected %s", record.Excerpt(id.Raw, 60), e.RPC.ID)
+	Run: func(r *check.Report) {
+		check.Each(messages.Where(owesID, notAnswering), func(r *check.Report, m message) {
+			switch id, sent := m.Parsed().Get("id"), gjson.ParseBytes(m.RPC.ID); {
+			case !id.Exists():
+				r.Major(m, "%s has no id; expected the request's", m.name())
+			case id.Type != sent.Type || id.String() != sent.String():
+				r.Major(m, "%s has the id %s; expected %s", m.name(), record.Excerpt(id.Raw, 60), m.RPC.ID)
+			}
+		})(r)
+		for _, e := range r.Labelled(record.IDEcho) {
+			if !e.HasResult() && r.Event(e.Control).HasResult() {
+				r.Major(e, "a request with the id %s got %s; expected a result", e.RPC.ID, e.Outcome())
+			}
 		}
-	}),
+	},
 })
+
+// owesID is false where the server may not have read the request's id: in an HTTP error, and for an invalid frame.
+// Replies that cross under load are for the resilience and performance checks.
+func owesID(m message) bool {
+	return m.RPC.ID != nil && record.IsResponse(m.Parsed()) && m.Status < 400 && m.Label != record.NotJSONRPC &&
+		m.Phase != settings.Resilience && m.Label != record.Burst
+}
 
 var _ = check.Declare(check.Check{
 	ID: "protocol.unknown_method", Phase: settings.Protocol,
@@ -51,9 +67,13 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.JSONRPC("error_object")),
 	Why:   "Clients try newer methods and fall back on -32601.",
 	Fix:   "Answer a method that you do not have with error -32601.",
-	Run: check.Each(check.Probed(record.UnknownMethod, notAnswering), check.Refusal{
-		What: "a method that does not exist", Expected: "error -32601", IsRight: check.WithCode(record.MethodNotFound), IfAccepted: result.Minor,
-	}.Judge),
+	Run: check.Each(check.Probed(record.UnknownMethod, notAnswering), func(r *check.Report, e *record.Event) {
+		refusal := check.Refusal{What: "a method that does not exist", Expected: "error -32601", IsRight: check.WithCode(record.MethodNotFound), IfAccepted: result.Minor}
+		if settings.IsStateless(e.Revision) && e.Status != 0 {
+			refusal.Expected, refusal.IsRight = "HTTP 404 with error -32601", withCodeAndStatus(record.MethodNotFound, 404)
+		}
+		refusal.Judge(r, e)
+	}),
 })
 
 var _ = check.Declare(check.Check{
@@ -62,24 +82,42 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.JSONRPC("error_object")),
 	Why:   "One damaged message must neither pass for a valid one nor take the server down.",
 	Fix:   "Answer what does not parse with error -32700, over HTTP with status 400, and go on serving.",
-	Run: check.Each(check.Probed(record.MalformedJSON, check.Unchecked("no connection could be spared for it")), func(r *check.Report, e *record.Event) {
-		fence := fenceOf(r, e)
-		switch {
-		case fence != nil && fence.Failed(record.Closed) && r.Target.IsStdio():
-			// The official Go SDK does this by default.
-			r.Warn(e.Cite().And(fence), "after a line of malformed JSON %s; expected it to go on serving", fence.Failure.Message)
-		case fence != nil && fence.Failed(record.TimedOut, record.Closed):
-			r.Major(e.Cite().And(fence), "a valid request after malformed JSON got %s; expected a reply", fence.Outcome())
-		case fence != nil && !e.Reply().Exists() && e.Status < 400:
-			r.Info(e.Cite().And(fence), "malformed JSON got no answer and the server went on, as the official SDKs do")
-		default:
-			check.Refusal{
-				What: "malformed JSON", Expected: "error -32700 or HTTP 400", IfAccepted: result.Minor,
-				IsRight: func(e *record.Event) bool { return e.Status == 400 || e.HasCode(record.ParseError) },
-			}.Judge(r, e)
-		}
+	Run: judgeFrame(record.MalformedJSON, check.Refusal{
+		What: "malformed JSON", Expected: "error -32700 or HTTP 400", IfAccepted: result.Minor,
+		IsRight: func(e *record.Event) bool { return e.Status == 400 || e.HasCode(record.ParseError) },
 	}),
 })
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.invalid_request", Phase: settings.Protocol,
+	Title: "A message that is not JSON-RPC 2.0 is refused, and survived",
+	Basis: check.Should(check.JSONRPC("request_object")),
+	Why:   "A server that does not look at the envelope acts on messages that were meant for something else.",
+	Fix:   `Answer a request whose jsonrpc is not "2.0" with error -32600, over HTTP with status 400, and go on serving.`,
+	Run: judgeFrame(record.NotJSONRPC, check.Refusal{
+		What: `a request with "jsonrpc": "1.0"`, Expected: "error -32600 or HTTP 400",
+		IsRight: func(e *record.Event) bool {
+			return e.Status == 400 || e.HasCode(record.InvalidRequest, record.ParseError)
+		},
+	}),
+})
+
+// judgeFrame judges a frame that a server on a shared stream may pass over in silence.
+func judgeFrame(label record.Label, refusal check.Refusal) func(*check.Report) {
+	return check.Each(check.Probed(label, check.Unchecked("no connection was left to spare for it")), func(r *check.Report, e *record.Event) {
+		switch fence := fenceOf(r, e); {
+		case fence != nil && fence.Failed(record.Closed) && r.Target.IsStdio():
+			// The official Go SDK does this by default.
+			r.Warn(e.Cite().And(fence), "after %s %s; expected it to go on serving", refusal.What, fence.Failure.Message)
+		case fence != nil && fence.Failed(record.TimedOut, record.Closed):
+			r.Major(e.Cite().And(fence), "a valid request after %s got %s; expected a reply", refusal.What, fence.Outcome())
+		case fence != nil && !e.Reply().Exists() && e.Status < 400:
+			r.Info(e.Cite().And(fence), "%s got no answer and the server went on, as the official SDKs do", refusal.What)
+		default:
+			refusal.Judge(r, e)
+		}
+	})
+}
 
 // fenceOf returns the valid request that was sent behind an invalid frame, or nil.
 func fenceOf(r *check.Report, frame *record.Event) *record.Event {

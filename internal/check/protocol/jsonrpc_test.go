@@ -1,7 +1,12 @@
 package protocol_test
 
 import (
+	"net/http"
 	"os"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
@@ -19,11 +24,52 @@ func onMalformed(hook fake.Hook) fake.Option {
 
 func onUnknownMethod(hook fake.Hook) fake.Option { return fake.On("passmcp/no-such-method", hook) }
 
+func exit(*fake.Call, func() fake.Reply) fake.Reply {
+	os.Exit(1)
+	return fake.Reply{}
+}
+
+func hangUp(*fake.Call, func() fake.Reply) fake.Reply { panic(http.ErrAbortHandler) }
+
+// withID changes the id of the reply to each liveness call.
+func withID(change func(id gjson.Result) string) fake.Option {
+	return fake.When(func(call *fake.Call) bool { return call.Method == "ping" || call.Method == "server/discover" },
+		func(call *fake.Call, next func() fake.Reply) fake.Reply {
+			reply := next()
+			reply.ID = change(call.Message.Get("id"))
+			return reply
+		})
+}
+
 var _ = ct.Add(
-	ct.Case{ID: "protocol.ping", Want: "major", Bad: fake.On("ping", fake.Always(fake.Refuse(record.MethodNotFound, "no such method")))},
+	ct.Case{ID: "protocol.ping", Name: "unknown", Want: "major", Bad: fake.On("ping", fake.Always(fake.Refuse(record.MethodNotFound, "no such method")))},
 	ct.Case{
-		ID: "protocol.id_echo", Want: "major", Detail: "the id 0", On: everyTransport[:2],
-		Bad: fake.When(func(call *fake.Call) bool { return call.Message.Get("id").Str != "" }, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
+		ID: "protocol.ping", Name: "pong", Want: "minor", Detail: "expected an empty one",
+		Bad:  fake.EditResult("ping", func(result fake.Object) { result["status"] = "pong" }),
+		Good: fake.EditResult("ping", func(result fake.Object) { result["_meta"] = fake.Object{} }),
+	},
+	ct.Case{ID: "protocol.ping", Name: "ignored", Want: "major", Detail: "timed out", Bad: fake.On("ping", fake.Hang), BadRig: ct.Impatient},
+	ct.Case{
+		ID: "protocol.id_echo", Name: "as-text", Want: "major", Detail: `has the id "`, On: everyTransport,
+		Bad: withID(func(id gjson.Result) string { return strconv.Quote(id.String()) }),
+	},
+	ct.Case{
+		ID: "protocol.id_echo", Name: "numbers-only", Want: "major", Detail: "has the id null", On: []ct.Setup{ct.HTTP},
+		Bad: withID(func(id gjson.Result) string { return strings.Replace(id.Raw, `"passmcp-echo"`, "null", 1) }),
+	},
+	ct.Case{
+		ID: "protocol.unknown_method", Name: "status", Want: "warn", Detail: "expected HTTP 404", On: []ct.Setup{ct.StatelessHTTP, ct.DualHTTP},
+		Bad: onUnknownMethod(fake.Always(fake.Refuse(record.MethodNotFound, "no"))),
+	},
+	ct.Case{ID: "protocol.unknown_method", Name: "exits", Want: "major", Detail: "exit status 1", Bad: onUnknownMethod(exit), On: []ct.Setup{ct.Stdio, ct.DualStdio}},
+	ct.Case{ID: "protocol.unknown_method", Name: "hangs-up", Want: "major", Detail: "closed the connection", Bad: onUnknownMethod(hangUp)},
+	ct.Case{
+		ID: "protocol.invalid_request", Want: "warn", On: everyTransport,
+		Bad: fake.When(func(call *fake.Call) bool { return call.Message.Get("jsonrpc").Str == "1.0" }, fake.Always(emptyResult)),
+	},
+	ct.Case{
+		ID: "protocol.id_echo", Name: "zero", Want: "major", Detail: "the id 0", On: everyTransport,
+		Bad: fake.When(func(call *fake.Call) bool { return call.Message.Get("id").Str == "passmcp-echo" }, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
 			reply := next()
 			reply.ID = "0"
 			return reply
@@ -35,7 +81,7 @@ var _ = ct.Add(
 	ct.Case{ID: "protocol.malformed_json", Name: "accepted", Want: "minor", Bad: onMalformed(fake.Always(fake.Reply{}))},
 	ct.Case{
 		ID: "protocol.malformed_json", Name: "exits", Want: "warn", Detail: "exited", On: []ct.Setup{ct.Stdio, ct.DualStdio},
-		Bad:  onMalformed(func(*fake.Call, func() fake.Reply) fake.Reply { os.Exit(1); return fake.Reply{} }),
+		Bad:  onMalformed(exit),
 		Good: onMalformed(fake.Always(fake.Reply{})),
 	},
 )

@@ -1,0 +1,157 @@
+package protocol
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+var notStateless = check.NotApplicable("the server does not speak 2026-07-28")
+
+// withCodeAndStatus knows an error of 2026-07-28, which fixes the HTTP status of each.
+func withCodeAndStatus(code int64, status int) func(*record.Event) bool {
+	return func(e *record.Event) bool { return e.HasCode(code) && (e.Status == status || e.Status == 0) }
+}
+
+func flawOf(e *record.Event) string {
+	flaw, _ := record.FlawFact.Get(e.Facts)
+	return flaw
+}
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.routing_headers", Phase: settings.Protocol,
+	Title: "Routing headers must match the body",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#server-validation")), Revisions: check.StatelessRevisions,
+	Why: "A gateway decides on the headers and the server acts on the body, so a mismatch slips past the gateway's rules.",
+	Fix: "Answer HTTP 400 with error -32020 when MCP-Protocol-Version, Mcp-Method or Mcp-Name is missing or, once decoded, differs from the body.",
+	Run: func(r *check.Report) {
+		check.Each(check.Probed(record.WrongRouting, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), func(r *check.Report, e *record.Event) {
+			check.Refusal{
+				What: flawOf(e), Expected: "HTTP 400 with error -32020", IfAccepted: result.Major, IsRight: withCodeAndStatus(record.HeaderMismatch, 400),
+			}.Judge(r, e)
+		})(r)
+		for _, e := range r.Labelled(record.EncodedName) {
+			if e.HasCode(record.HeaderMismatch) {
+				// The official Go SDK does this, and it shows only with names outside ASCII.
+				r.Warn(e, "a correct Mcp-Name in base64 got %s; expected it to be decoded first", e.Outcome())
+			}
+		}
+	},
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.request_meta", Phase: settings.Protocol,
+	Title: "Each request's _meta is checked for what is required, and no more",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "basic#_meta")), Revisions: check.StatelessRevisions,
+	Why: "With no handshake, _meta is all that a server knows of its client. One that does without it is guessing, or remembers another request.",
+	Fix: "Answer error -32602, over HTTP with status 400, when protocolVersion or clientCapabilities is missing. Do not require clientInfo.",
+	Run: func(r *check.Report) {
+		check.Each(check.Probed(record.IncompleteMeta, notStateless), func(r *check.Report, e *record.Event) {
+			check.Refusal{
+				What: flawOf(e), Expected: "error -32602, over HTTP with status 400", IfAccepted: result.Minor, IsRight: withCodeAndStatus(record.InvalidParams, 400),
+			}.Judge(r, e)
+		})(r)
+		for _, e := range r.Labelled(record.NoClientInfo) {
+			if !e.HasResult() && r.Event(e.Control).HasResult() {
+				r.Minor(e, "%s got %s; expected a result, since it is optional", flawOf(e), e.Outcome())
+			}
+		}
+	},
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.unsupported_version", Phase: settings.Protocol,
+	Title: "A request in an unknown revision is told the supported ones",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/versioning#protocol-version-negotiation")), Revisions: check.StatelessRevisions,
+	Why: "This error is the only negotiation that there is: a newer client picks its revision from the list.",
+	Fix: "Answer error -32022, over HTTP with status 400, with data.supported and data.requested.",
+	Run: check.Each(check.Probed(record.UnsupportedRevision, notStateless), func(r *check.Report, e *record.Event) {
+		data := e.Reply().Get("error.data")
+		offersOwn := slices.ContainsFunc(data.Get("supported").Array(), func(v gjson.Result) bool { return v.Str == e.Revision })
+		switch {
+		case neverStarted(r, e):
+			r.Skip(e, "a second process could not be started")
+		case e.HasCode(record.UnsupportedVersion) && (!offersOwn || data.Get("requested").Type != gjson.String):
+			r.Minor(e, "error -32022 has the data %s; expected requested, and %s among supported", record.Excerpt(data.Raw, 120), e.Revision)
+		default:
+			check.Refusal{
+				What: "a request in a revision that does not exist", Expected: "error -32022, over HTTP with status 400", IfAccepted: result.Minor,
+				IsRight: withCodeAndStatus(record.UnsupportedVersion, 400),
+			}.Judge(r, e)
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.extensions", Phase: settings.Protocol,
+	Title: "Extensions are declared in the right place, under prefixed names",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/versioning#extension-negotiation")), Revisions: check.StatelessRevisions,
+	Why: "A client looks for an extension by its exact name under capabilities.extensions, and nowhere else.",
+	Fix: `Declare each as in "capabilities": {"extensions": {"com.example/name": {}}}.`,
+	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
+		extensions := s.Answer.Result().Get("capabilities.extensions")
+		if s.Answer.Result().Get("extensions").Exists() {
+			r.Warn(s, "extensions are listed beside capabilities; expected them inside")
+		}
+		if extensions.Exists() && !extensions.IsObject() {
+			r.Minor(s, "capabilities.extensions is %s; expected an object", record.Excerpt(extensions.Raw, 60))
+			return
+		}
+		declared := extensions.Map()
+		ids := slices.Sorted(maps.Keys(declared))
+		for _, id := range ids {
+			if !strings.Contains(id, "/") || !observe.IsMetaKey(id) {
+				r.Minor(s, "the extension %q is misnamed; expected a prefix and a name, as in com.example/name", record.Excerpt(id, 80))
+			} else if !declared[id].IsObject() {
+				r.Minor(s, "the settings of the extension %s are %s; expected an object", record.Excerpt(id, 80), record.Excerpt(declared[id].Raw, 60))
+			}
+		}
+		if len(ids) == 0 {
+			r.Info(s, "the server declares no extension")
+			return
+		}
+		r.Pass(s, "declares %s", strings.Join(ids, ", "))
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.deprecated_features", Phase: settings.Protocol,
+	Title: "What 2026-07-28 removed is gone, and what is claimed is there",
+	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")), Revisions: check.StatelessRevisions,
+	Why: "Clients choose a generation by what the server answers, so a mix of the two sends them the wrong way.",
+	Fix: "Answer ping, logging/setLevel and the resource subscription methods with -32601 on 2026-07-28, ignore Mcp-Session-Id there, and list only revisions that work.",
+	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
+		for _, e := range r.Labelled(record.RemovedMethod) {
+			if e.HasResult() && !acceptsAnyMethod(r) {
+				r.Warn(e, "%s was served on %s, which removed it; expected error -32601", e.RPC.Method, s.Revision)
+			}
+		}
+		for _, e := range r.Labelled(record.StraySession) {
+			if e.Refused() && r.Event(e.Control).HasResult() {
+				r.Warn(e, "a request with an Mcp-Session-Id got %s; expected the header to be ignored", e.Outcome())
+			}
+		}
+		sessions, _ := check.Sessions(r.Evidence)
+		for _, claimed := range s.Answer.Result().Get("supportedVersions").Array() {
+			if settings.IsHandshake(claimed.Str) && len(sessions) == 1 {
+				r.Warn(s, "supportedVersions lists a handshake revision, but initialize did not succeed")
+			}
+		}
+		if s.Declares("logging") {
+			r.Info(s, "the server declares logging, which %s deprecates", s.Revision)
+		}
+	}),
+})
+
+// acceptsAnyMethod reports what protocol.unknown_method finds, which explains much else.
+func acceptsAnyMethod(r *check.Report) bool {
+	return slices.ContainsFunc(r.Labelled(record.UnknownMethod), (*record.Event).HasResult)
+}
