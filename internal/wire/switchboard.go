@@ -137,19 +137,20 @@ func (s *switchboard) answer(id string, line []byte) bool {
 // likeliest returns the waiter that a reply with the wrong id is surely for, or else offers it to the oldest.
 func (s *switchboard) likeliest(id string, line []byte) int {
 	foreign := id != "" && !s.asked[id]
-	if i := slices.IndexFunc(s.waiting, func(w *waiter) bool {
-		return foreign && (w.id == "" || w.id == `"`+id+`"` || `"`+w.id+`"` == id)
-	}); i >= 0 {
-		return i
+	retyped := func(w *waiter) bool { return w.id == `"`+id+`"` || `"`+w.id+`"` == id }
+	unreadable := func(w *waiter) bool { return w.id == "" && gjson.GetBytes(line, "error").Exists() }
+	for _, fits := range []func(*waiter) bool{retyped, unreadable} {
+		if i := slices.IndexFunc(s.waiting, fits); foreign && i >= 0 {
+			return i
+		}
 	}
 	// From a server that knows how to copy an id, a used one is a late or second reply, and none answers a notification.
-	if len(s.waiting) == 0 || !foreign && s.matched > 1 {
-		return -1
-	}
-	if s.adopted > 0 {
-		return 0
-	}
-	if i := slices.IndexFunc(s.waiting, func(w *waiter) bool { return !w.offered }); i >= 0 {
+	i := slices.IndexFunc(s.waiting, func(w *waiter) bool { return w.id != "" && !w.offered })
+	switch {
+	case i < 0, !foreign && s.matched > 1:
+	case s.adopted > 0:
+		return i
+	default:
 		s.waiting[i].offered = true
 		s.waiting[i].stray <- line
 	}

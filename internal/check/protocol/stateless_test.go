@@ -78,7 +78,7 @@ var _ = ct.Add(
 		Bad: withExtensions(`{"audit": {}}`), Good: withExtensions(`{"com.example/audit": {}}`),
 	},
 	ct.Case{ID: "protocol.extensions", Name: "list", Want: "minor", On: statelessHTTP[:1], Bad: withExtensions(`["com.example/audit"]`)},
-	ct.Case{ID: "protocol.deprecated_features", Name: "ping", Want: "warn", Detail: "ping was served", On: stateless, Bad: fake.On("ping", fake.Always(emptyResult))},
+	ct.Case{ID: "protocol.deprecated_features", Name: "ping", Want: "warn", Detail: "ping was served", On: []ct.Setup{ct.StatelessHTTP, ct.StatelessStdio}, Bad: fake.On("ping", fake.Always(emptyResult))},
 	ct.Case{
 		ID: "protocol.deprecated_features", Name: "claims", Want: "warn", Detail: "supportedVersions", On: statelessHTTP[:1],
 		Bad: fake.EditResult("server/discover", func(result fake.Object) { result["supportedVersions"] = settings.Revisions }),
