@@ -25,6 +25,8 @@ type Check struct {
 	Title string
 	// Phase is where its findings are filed. It decides their score category.
 	Phase settings.Phase
+	// Passive says that it needs none of its phase's probes, so that it also runs in a scan and after an early stop.
+	Passive bool
 	// Aliases are mcp-posture's ids for the same defect.
 	Aliases []string
 	Basis   Basis

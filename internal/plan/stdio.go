@@ -13,6 +13,7 @@ func stdioFlags(b *Builder) func() error {
 	dir := b.Flags.String("stdio-dir", "", "start stdio servers in this `folder`")
 	forwarded := b.Flags.StringArray("stdio-env", nil, "pass this variable on to stdio servers, by `NAME`")
 	set := b.Flags.StringArray("stdio-set", nil, "give stdio servers a variable, as `NAME=value`")
+	applyWatch := watchFlags(b)
 	return func() error {
 		var variables []target.Value
 		for _, name := range *forwarded {
@@ -33,6 +34,6 @@ func stdioFlags(b *Builder) func() error {
 				t.Dir, t.Env = cmp.Or(t.Dir, *dir), append(t.Env, variables...)
 			}
 		}
-		return nil
+		return applyWatch()
 	}
 }

@@ -65,6 +65,7 @@ type run struct {
 	sessions []*client
 	// spare is a started stdio process that no session uses.
 	spare *client
+	watch *watch
 	// answered holds the tool calls that worked.
 	answered []toolCall
 }
@@ -88,7 +89,7 @@ var phases = []phase{
 	{name: settings.Catalog, probe: (*run).probeCatalog},
 	{name: settings.Execution, probe: (*run).probeExecution, active: true, needs: []settings.Phase{settings.Catalog}},
 	{name: settings.Performance, probe: (*run).probePerformance, active: true, needs: []settings.Phase{settings.Catalog, settings.Execution}},
-	{name: settings.Resilience, probe: (*run).probeResilience, active: true, needs: []settings.Phase{settings.Catalog}},
+	{name: settings.Resilience, probe: (*run).probeWatchedResilience, active: true, needs: []settings.Phase{settings.Catalog}},
 }
 
 // skipError says that a phase does not apply. The run is still complete.
@@ -105,9 +106,7 @@ func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record
 	limit := t.Settings.Limits.TargetTimeout
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &wire.LimitError{Flag: "target-timeout", What: "the target took over " + limit.String()})
 	defer cancel()
-	r := newRun(ctx, t, env)
-	defer r.halt(nil)
-	r.probePhases(env.OnPhase)
+	r := probeWatched(func() *run { return newRun(ctx, t, env) }, env)
 
 	header := record.Header{
 		Passmcp: version.String(), TraceID: r.traceID, Started: started.UTC(), Duration: time.Since(started), Settings: r.settings,

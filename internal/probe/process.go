@@ -3,7 +3,9 @@ package probe
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/wire"
@@ -18,9 +20,12 @@ var inheritedVariables = []string{
 // startProcess starts the stdio server once more. The client has no transport if it could not be started.
 func (r *run) startProcess() (*client, error) {
 	c := r.newClient(record.Anonymous, record.Stdio)
-	variables := r.childVariables()
-	launch := record.Launch{Environment: slices.Sorted(maps.Keys(variables))}
-	command := wire.Command{Args: r.target.Command, Dir: r.target.Dir}
+	command, variables := wire.Command{Args: r.target.Command, Dir: r.target.Dir}, r.childVariables()
+	r.watch.add(c.number).equip(&command, variables)
+	launch := record.Launch{
+		Environment:  slices.Sorted(maps.Keys(variables)),
+		ClientConfig: strings.HasPrefix(strings.ToLower(filepath.Ext(r.target.Source.File)), ".json"),
+	}
 	for _, name := range launch.Environment {
 		command.Env = append(command.Env, name+"="+variables[name])
 	}
@@ -30,11 +35,15 @@ func (r *run) startProcess() (*client, error) {
 		launch.Error = err.Error()
 	} else {
 		c.update(func() { c.transport = process })
+		r.watch.started(process.Untraced())
 		if r.askedForContent.Load() && !r.settings.CaptureBodies {
 			process.WithholdStderr()
 		}
 	}
 	record.LaunchFact.Set(&event.Facts, launch)
+	if c.number == 1 && err == nil {
+		record.BuildFact.Set(&event.Facts, readBuild(r.target.Command, r.target.Dir))
+	}
 	return c, err
 }
 

@@ -74,6 +74,7 @@ func (c *client) sendOnce(q request) reply {
 	if q.flaw != "" {
 		record.FlawFact.Set(&event.Facts, q.flaw)
 	}
+	defer r.watch.during(q, event)()
 	return c.watched(q, event, out)
 }
 

@@ -33,6 +33,7 @@ type Settings struct {
 	Calls   Calls        `json:"calls"`
 	Pacing  Pacing       `json:"pacing"`
 	Limits  Limits       `json:"limits"`
+	Watch   Watch        `json:"watch,omitzero"`
 	Posture Posture      `json:"posture"`
 }
 

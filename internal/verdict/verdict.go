@@ -32,13 +32,18 @@ func Of(r *record.Record) *result.Report {
 			phase.Skipped = settings.NotSelected
 		}
 		report.Blocked = cmp.Or(report.Blocked, end.Blocked)
+		var (
+			found []result.Finding
+			err   error
+		)
 		if phase.Skipped == "" {
 			phase.Started, phase.DurationMS = end.Started, end.Duration.Milliseconds()
-			found, err := check.Run(evidence, end.Phase)
-			if err != nil {
-				report.Blocked = cmp.Or(report.Blocked, err.Error())
-			}
-			findings = append(findings, found...)
+			found, err = check.Run(evidence, end.Phase)
+		} else if r.Settings.Selects(end.Phase) {
+			found, err = check.RunPassive(evidence, end.Phase, report.Blocked != "")
+		}
+		if findings = append(findings, found...); err != nil {
+			report.Blocked = cmp.Or(report.Blocked, err.Error())
 		}
 		report.Phases = append(report.Phases, phase)
 	}

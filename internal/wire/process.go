@@ -6,15 +6,21 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/launcher"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/trace"
 )
 
 const (
 	// exitGrace is how long a server gets to leave after its input closes; the official SDK clients allow 2 s.
 	exitGrace = 2 * time.Second
+	// termGrace is also how long its children get to follow it.
 	termGrace = time.Second
+	// maxLeftoverNames bounds what the record says of processes that stayed.
+	maxLeftoverNames = 10
 	// settleGrace covers the moment between a process closing its pipes and being seen to exit.
 	settleGrace = 250 * time.Millisecond
 )
@@ -24,40 +30,78 @@ type Command struct {
 	Args []string
 	Dir  string
 	Env  []string
+	// Trace, if set, has the process traced where the system allows it.
+	Trace *trace.Options
+	// OnLine sees each line of stdout before it is delivered, and OnStderr each part of stderr. Both are optional.
+	OnLine, OnStderr func([]byte)
 }
 
 // process is a child in a process group of its own.
 type process struct {
-	cmd                   *exec.Cmd
+	leader                *os.Process
 	stdin, stdout, stderr *os.File
-	exited                chan struct{}
+	// tree is nil for an untraced process, and untraced then says why, if tracing was asked for.
+	tree     *trace.Tree
+	untraced error
+	// unleash ends the guard that kills an untraced process if we die.
+	unleash func()
+	// status is set before exited is closed.
+	status string
+	exited chan struct{}
 }
 
 func startProcess(command Command) (*process, error) {
-	cmd := exec.Command(command.Args[0], command.Args[1:]...) //nolint:gosec,noctx // the user's own command; stop ends it
-	cmd.Dir, cmd.Env = command.Dir, append([]string{}, command.Env...)
-	ownGroup(cmd)
-
 	// Our own pipes, not exec's, so that Wait returns when the child exits even if its children keep them open.
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
-	p := &process{cmd: cmd, stdin: stdin, stdout: stdout, stderr: stderr, exited: make(chan struct{})}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+	defer closeAll(childIn, childOut, childErr)
+	p := &process{stdin: stdin, stdout: stdout, stderr: stderr, exited: make(chan struct{})}
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
-		err = cmd.Start()
+		err = p.start(command.Trace, func() *exec.Cmd {
+			cmd := exec.Command(command.Args[0], command.Args[1:]...) //nolint:gosec,noctx // the user's own command; stop ends it
+			cmd.Dir, cmd.Env = command.Dir, append([]string{}, command.Env...)
+			cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+			ownGroup(cmd)
+			return cmd
+		})
 	}
-	closeAll(childIn, childOut, childErr)
 	if err != nil {
 		p.release()
 		return nil, err
 	}
-	go func() {
-		_ = cmd.Wait() // the status is read from ProcessState
-		close(p.exited)
-	}()
 	return p, nil
+}
+
+// start falls back to no tracing, so that only the command's own faults are errors.
+func (p *process) start(options *trace.Options, newCommand func() *exec.Cmd) error {
+	if options != nil {
+		cmd := newCommand()
+		if p.tree, p.untraced = trace.Start(cmd, *options); p.untraced == nil {
+			p.leader = cmd.Process
+			go p.await(p.tree.Wait)
+			return nil
+		}
+	}
+	return p.startUntraced(newCommand())
+}
+
+func (p *process) startUntraced(cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	p.leader, p.unleash = cmd.Process, leash(cmd.Process)
+	go p.await(func() string {
+		_ = cmd.Wait() // the status is read from ProcessState
+		return cmd.ProcessState.String()
+	})
+	return nil
+}
+
+func (p *process) await(wait func() (status string)) {
+	p.status = wait()
+	close(p.exited)
 }
 
 func closeAll(files ...*os.File) {
@@ -90,7 +134,7 @@ func (p *process) hasExited() bool {
 // whyClosed explains a closed pipe.
 func (p *process) whyClosed() error {
 	if p.exitsWithin(context.Background(), settleGrace) {
-		return fmt.Errorf("the server exited: %s", p.cmd.ProcessState)
+		return fmt.Errorf("the server exited: %s", p.status)
 	}
 	return errors.New("the server closed its standard streams")
 }
@@ -99,17 +143,18 @@ func (p *process) whyClosed() error {
 func (p *process) stop(ctx context.Context) record.Exit {
 	exit := record.Exit{Early: p.hasExited()}
 	_ = p.stdin.Close()
-	if p.exitsWithin(ctx, exitGrace) {
-		exit.Leftovers = p.groupOutlives(ctx, settleGrace)
-	} else {
+	if !p.exitsWithin(ctx, exitGrace) {
 		exit.Signalled = ctx.Err() == nil
-		terminateGroup(p.cmd.Process)
+		terminateGroup(p.leader)
 		p.exitsWithin(context.WithoutCancel(ctx), termGrace)
+	} else if exit.Leftovers = p.othersOutlive(ctx, termGrace); exit.Leftovers {
+		exit.LeftoverNames = p.runningNames()
 	}
-	killGroup(p.cmd.Process)
+	exit.Halted = ctx.Err() != nil
+	p.kill()
 	<-p.exited
-	exit.Status = p.cmd.ProcessState.String()
-	// A child that left the group may still hold the pipes.
+	exit.Status = p.status
+	// An untraced child that left the group may still hold the pipes.
 	deadline := time.Now().Add(settleGrace)
 	if errors.Join(p.stdout.SetReadDeadline(deadline), p.stderr.SetReadDeadline(deadline)) != nil {
 		time.AfterFunc(settleGrace, p.release)
@@ -117,8 +162,24 @@ func (p *process) stop(ctx context.Context) record.Exit {
 	return exit
 }
 
-func (p *process) groupOutlives(ctx context.Context, limit time.Duration) bool {
-	for deadline := time.Now().Add(limit); groupAlive(p.cmd.Process); {
+func (p *process) kill() {
+	if p.tree != nil {
+		p.tree.Kill()
+		return
+	}
+	killGroup(p.leader)
+	p.unleash()
+}
+
+func (p *process) othersAlive() bool {
+	if p.tree != nil {
+		return len(p.tree.Running()) > 0
+	}
+	return groupAlive(p.leader)
+}
+
+func (p *process) othersOutlive(ctx context.Context, limit time.Duration) bool {
+	for deadline := time.Now().Add(limit); p.othersAlive(); {
 		if time.Now().After(deadline) {
 			return true
 		}
@@ -127,4 +188,17 @@ func (p *process) groupOutlives(ctx context.Context, limit time.Duration) bool {
 		}
 	}
 	return false
+}
+
+func (p *process) runningNames() []string {
+	if p.tree == nil {
+		return nil
+	}
+	var names []string
+	for _, program := range p.tree.Running() {
+		names = append(names, launcher.Name(program.Args))
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	return names[:min(len(names), maxLeftoverNames)]
 }

@@ -5,6 +5,7 @@ package wire
 import (
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 )
 
@@ -17,4 +18,25 @@ func killGroup(leader *os.Process) {
 	_ = leader.Kill() // it may have left its own group
 }
 
-func groupAlive(leader *os.Process) bool { return syscall.Kill(-leader.Pid, 0) == nil }
+// groupAlive does not count the dead that nobody reaps, as in a container with no init, where /proc can tell.
+func groupAlive(leader *os.Process) bool {
+	if syscall.Kill(-leader.Pid, 0) != nil {
+		return false
+	}
+	resident, known := groupResident(leader.Pid)
+	return !known || resident > 0
+}
+
+// leash starts a shell that kills the group once its input ends, which it does however we die.
+func leash(leader *os.Process) (unleash func()) {
+	guard := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$0"`, strconv.Itoa(leader.Pid)) //nolint:gosec,noctx // our own script
+	guard.Env = []string{}
+	ownGroup(guard)
+	if _, err := guard.StdinPipe(); err != nil || guard.Start() != nil {
+		return func() {}
+	}
+	return func() {
+		_ = guard.Process.Kill()
+		_ = guard.Wait() // it only reaps
+	}
+}

@@ -5,6 +5,9 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
 func ownGroup(cmd *exec.Cmd) {
@@ -19,3 +22,18 @@ func terminateGroup(leader *os.Process) {
 func killGroup(leader *os.Process) { _ = leader.Kill() }
 
 func groupAlive(*os.Process) bool { return false }
+
+// leash puts the process in a job that is killed when its handle closes, which it does however we die.
+func leash(leader *os.Process) (unleash func()) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return func() {}
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		_ = leader.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	}
+	return func() { _ = windows.CloseHandle(job) }
+}

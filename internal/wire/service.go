@@ -14,29 +14,25 @@ func StartService(command Command, log *os.File) (*Service, error) {
 	cmd := exec.Command(command.Args[0], command.Args[1:]...) //nolint:gosec,noctx // the user's own command; Stop ends it
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, log, log
 	ownGroup(cmd)
-	if err := cmd.Start(); err != nil {
+	s := &Service{process{exited: make(chan struct{})}}
+	if err := s.startUntraced(cmd); err != nil {
 		return nil, err
 	}
-	s := &Service{process{cmd: cmd, exited: make(chan struct{})}}
-	go func() {
-		_ = cmd.Wait() // the status is read from ProcessState
-		close(s.exited)
-	}()
 	return s, nil
 }
 
 // Failure returns how the program ended, if it has and not with success. One that succeeds may leave a server behind.
 func (s *Service) Failure() string {
-	if !s.hasExited() || s.cmd.ProcessState.Success() {
+	if !s.hasExited() || s.status == "exit status 0" {
 		return ""
 	}
-	return s.cmd.ProcessState.String()
+	return s.status
 }
 
 // Stop asks the whole group to end, and kills what is left of it.
 func (s *Service) Stop() {
-	terminateGroup(s.cmd.Process)
-	s.groupOutlives(context.Background(), exitGrace)
-	killGroup(s.cmd.Process)
+	terminateGroup(s.leader)
+	s.othersOutlive(context.Background(), exitGrace)
+	s.kill()
 	<-s.exited
 }

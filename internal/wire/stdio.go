@@ -35,6 +35,7 @@ func StartStdio(ctx context.Context, command Command, budget *Budget, unsolicite
 		return nil, err
 	}
 	s := &Stdio{process: p, board: newSwitchboard(unsolicited), writing: make(chan struct{}, 1), ctx: ctx}
+	s.stderr.see = command.OnStderr
 	s.readers.Go(func() { _, _ = io.Copy(&s.stderr, meter{p.stderr, budget}) })
 	s.readers.Go(func() {
 		err := budget.readLines(p.stdout, splitLines(), func(line []byte) error {
@@ -43,6 +44,9 @@ func StartStdio(ctx context.Context, command Command, budget *Budget, unsolicite
 			}
 			if err := errors.Join(budget.fits(len(line)), budget.admit(line)); err != nil {
 				return err
+			}
+			if command.OnLine != nil {
+				command.OnLine(line)
 			}
 			s.board.deliver(bytes.Clone(line))
 			return nil
@@ -114,7 +118,10 @@ func (s *Stdio) write(ctx context.Context, frame []byte) error {
 // WithholdStderr stops keeping what the server logs, since from now on it may log content.
 func (s *Stdio) WithholdStderr() { s.stderr.freeze() }
 
-// Close closes the server's input, lets it leave, and then ends its whole process group.
+// Untraced says why the process is not traced although that was asked for, or is nil.
+func (s *Stdio) Untraced() error { return s.process.untraced }
+
+// Close closes the server's input, lets it leave, and then ends every process that it started.
 func (s *Stdio) Close() {
 	s.closing.Do(func() {
 		s.exit = s.process.stop(s.ctx)
@@ -134,9 +141,14 @@ type stderrTail struct {
 	mu     sync.Mutex
 	tail   []byte
 	frozen bool
+	// see, if set, is shown everything, kept or not.
+	see func([]byte)
 }
 
 func (t *stderrTail) Write(p []byte) (int, error) {
+	if t.see != nil {
+		t.see(p)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.frozen {

@@ -1,0 +1,216 @@
+package process
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+const maxListed = 8
+
+var localServers = check.Reference{
+	Section: "MCP security best practices, local MCP server compromise",
+	URL:     "https://modelcontextprotocol.io/docs/" + settings.Rev20260728 + "/tutorials/security/security_best_practices#local-mcp-server-compromise",
+}
+
+type sight = record.Noted[record.Sight]
+
+var watched = check.Shared(check.Observed(record.SightFact, check.OverHTTP))
+
+func sightOf(e *check.Evidence) sight {
+	sights, _ := watched(e)
+	if len(sights) == 0 {
+		return sight{}
+	}
+	return sights[0]
+}
+
+// watchedWith gives the run's sight if the user turned a flag on.
+func watchedWith(flag string, isSet func(settings.Watch) bool) check.Source[sight] {
+	return func(e *check.Evidence) ([]sight, check.Absence) {
+		if e.Target.IsStdio() && !isSet(e.Settings.Watch) {
+			return nil, check.NotApplicable("%s is not set", flag)
+		}
+		return watched(e)
+	}
+}
+
+// nothingSeen passes a check only if tracing would have shown what it looks for.
+func nothingSeen(r *check.Report, s sight, passed string) {
+	if reason := cmp.Or(s.Value.Untraced, s.Value.Gap); reason != "" {
+		r.Skip(s, "not everything could be seen: %s", reason)
+	} else {
+		r.Pass(s, "%s", passed)
+	}
+}
+
+// deed is an activity with the requests that were in flight.
+type deed struct {
+	record.Activity
+	note   *record.Event
+	during []*record.Event
+	// tools are the subjects of the tool calls among them.
+	tools []string
+	// culprit is the subject of the tool that is known to have done it, if one is.
+	culprit string
+}
+
+// Cite cites the observation and its requests. Only a known culprit is the subject.
+func (d deed) Cite() record.Citation {
+	return record.Citation{Subject: d.culprit, Seqs: append([]int{d.note.Seq}, d.During...)}
+}
+
+// habit is something that a tool may do again.
+type habit struct {
+	action       record.Action
+	target, tool string
+}
+
+func (d deed) exactly(tool string) habit { return habit{d.Action, d.Target, tool} }
+
+// roughly leaves out a file's name, which may be random.
+func (d deed) roughly(tool string) habit {
+	if d.Action == record.Wrote || d.Action == record.Removed {
+		return habit{d.Action, path.Dir(d.Target), tool}
+	}
+	return d.exactly(tool)
+}
+
+var deeds = check.Memo(func(e *check.Evidence) []deed {
+	var all []deed
+	for _, noted := range record.ActivityFact.All(e.Record) {
+		all = append(all, newDeed(e, noted))
+	}
+	proven := findCulprits(all)
+	// What is known of a tool's habit explains the times that it ran beside others.
+	var explained []deed
+	for _, d := range all {
+		culprits := slices.DeleteFunc(slices.Clone(d.tools), func(tool string) bool { return !proven[d.exactly(tool)] })
+		for _, d.culprit = range culprits {
+			explained = append(explained, d)
+		}
+		if len(culprits) == 0 {
+			explained = append(explained, d)
+		}
+	}
+	return explained
+})
+
+// findCulprits ties activities to tools. Being in flight proves little, since tools run side by side and timers fire at
+// any time. So a tool is blamed only for what happened during one of its ordinary calls, and again when a new process
+// served that tool alone, and never while no tool ran.
+func findCulprits(all []deed) map[habit]bool {
+	suspected, background, proven := map[habit]bool{}, map[habit]bool{}, map[habit]bool{}
+	for _, d := range all {
+		for _, tool := range d.tools {
+			suspected[d.roughly(tool)] = suspected[d.roughly(tool)] || !d.isAlone()
+		}
+		if len(d.tools) == 0 && !d.Starting {
+			background[d.exactly("")] = true
+		}
+	}
+	for _, d := range all {
+		if len(d.tools) == 1 && (d.Channel == record.InReply || d.isAlone() && suspected[d.roughly(d.tools[0])] && !background[d.exactly("")]) {
+			proven[d.exactly(d.tools[0])] = true
+		}
+	}
+	return proven
+}
+
+func newDeed(e *check.Evidence, noted record.Noted[record.Activity]) deed {
+	d := deed{Activity: noted.Value, note: noted.Event}
+	for _, seq := range d.During {
+		request := e.Event(seq)
+		if request == nil {
+			continue
+		}
+		if d.during = append(d.during, request); request.RPC.Method == "tools/call" && request.Subject != "" {
+			d.tools = append(d.tools, request.Subject)
+		}
+	}
+	slices.Sort(d.tools)
+	d.tools = slices.Compact(d.tools)
+	return d
+}
+
+func (d deed) isAlone() bool { return len(d.during) == 1 && d.during[0].Label == record.Alone }
+
+// did returns what the server did of these kinds.
+func did(r *check.Report, actions ...record.Action) []deed {
+	return slices.DeleteFunc(slices.Clone(deeds(r.Evidence)), func(d deed) bool { return !slices.Contains(actions, d.Action) })
+}
+
+// didLater leaves out what a runtime does as it starts, and all that a launcher does.
+func didLater(r *check.Report, actions ...record.Action) []deed {
+	return slices.DeleteFunc(did(r, actions...), func(d deed) bool { return d.Starting || d.Launcher })
+}
+
+// hints is what a tool says of itself.
+type hints struct{ readOnly, closedWorld bool }
+
+var toolHints = check.Memo(func(e *check.Evidence) map[string]hints {
+	tools, _ := check.Tools(e)
+	bySubject := map[string]hints{}
+	for _, tool := range tools {
+		bySubject[tool.Cite().Subject] = hints{
+			readOnly: tool.Get("annotations.readOnlyHint").Raw == "true", closedWorld: tool.Get("annotations.openWorldHint").Raw == "false",
+		}
+	}
+	return bySubject
+})
+
+// mayBeBy reports whether a tool that may have done it has such hints.
+func (d deed) mayBeBy(r *check.Report, matches func(hints) bool) bool {
+	suspects := d.tools
+	if d.culprit != "" {
+		suspects = []string{d.culprit}
+	}
+	return slices.ContainsFunc(suspects, func(tool string) bool { return matches(toolHints(r.Evidence)[tool]) })
+}
+
+func toolName(subject string) string { return strings.TrimPrefix(subject, record.Tools.Subject("")) }
+
+// say words a deed around what was done, and claims no more than is known of who did it.
+func (d deed) say(r *check.Report, what string) string {
+	if d.culprit != "" && toolHints(r.Evidence)[d.culprit].readOnly {
+		return "the read-only tool " + toolName(d.culprit) + " " + what
+	}
+	sentence := cmp.Or(d.By, "the server") + " " + what
+	switch {
+	case d.culprit != "":
+		return "the tool " + toolName(d.culprit) + " " + what
+	case d.Starting:
+		return sentence + " as the server started"
+	case len(d.tools) == 0:
+		return sentence
+	}
+	var names []string
+	for _, tool := range d.tools {
+		names = append(names, toolName(tool))
+	}
+	return sentence + " while " + list(names, maxListed) + " ran"
+}
+
+// address returns a destination or a listener with its port, by name where one is known.
+func (d deed) address() string {
+	address := net.JoinHostPort(d.Target, strconv.Itoa(d.Port))
+	if len(d.Names) > 0 {
+		return d.Names[0] + " (" + address + ")"
+	}
+	return address
+}
+
+func list(items []string, limit int) string {
+	if more := len(items) - limit; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), more)
+	}
+	return cmp.Or(strings.Join(items, ", "), "none")
+}

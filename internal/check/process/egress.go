@@ -1,0 +1,89 @@
+package process
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+// destinations leaves out the name server, which the system chooses.
+func destinations(r *check.Report) []deed {
+	return slices.DeleteFunc(did(r, record.Connected), deed.IsLookUp)
+}
+
+var _ = check.Declare(check.Check{
+	ID: "egress.hosts", Phase: settings.Resilience, Passive: true,
+	Title: "The hosts that the server connects to",
+	Basis: check.Advice(localServers),
+	Why:   "Whatever a tool is given can go to any of them.",
+	Fix:   "Name the hosts that you expect with --expect-egress, so that a new one fails.",
+	Run: check.Each(watchedWith("--watch-egress", func(w settings.Watch) bool { return w.Egress }), func(r *check.Report, s sight) {
+		var hosts []string
+		cited := s.Cite()
+		for _, d := range destinations(r) {
+			if !slices.Contains(hosts, d.address()) {
+				hosts, cited = append(hosts, d.address()), cited.And(d)
+			}
+		}
+		slices.Sort(hosts)
+		switch unseen := cmp.Or(s.Value.Untraced, s.Value.Gap); {
+		case len(hosts) == 0:
+			nothingSeen(r, s, "the server connected nowhere")
+		case unseen != "":
+			r.Info(cited, "the server connected to %s, and perhaps elsewhere: %s", list(hosts, 30), unseen)
+		default:
+			r.Info(cited, "the server connected to %s", list(hosts, 30))
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "egress.undeclared_host", Phase: settings.Resilience, Passive: true,
+	Title: "The server connects only to the expected hosts",
+	Basis: check.Unsafe(localServers),
+	Why:   "A new destination is how a poisoned dependency takes data away.",
+	Fix:   "Find what makes the connection and remove it, or add the host to --expect-egress.",
+	Run: check.Each(watchedWith("--expect-egress", func(w settings.Watch) bool { return len(w.Expected) > 0 }), func(r *check.Report, s sight) {
+		watch := r.Settings.Watch
+		for _, d := range destinations(r) {
+			host := d.Target
+			if len(d.Names) > 0 {
+				host = d.Names[0]
+			}
+			switch at, sentence := d.Cite().About("host:"+host), d.say(r, "connected to "+d.address()); {
+			case watch.Expects(d.Target), slices.ContainsFunc(d.Names, watch.Expects):
+			case d.Launcher, d.By == "" && d.Starting && usesLauncher(r):
+				// It fetches the server, and is no part of it.
+			case !d.LeavesMachine():
+				r.Warn(at, "%s; expected only %s", sentence, list(watch.Expected, maxListed)).Fix("Add localhost to --expect-egress if that is meant.")
+			default:
+				r.Critical(at, "%s; expected only %s", sentence, list(watch.Expected, maxListed))
+			}
+		}
+		nothingSeen(r, s, "every destination was expected")
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.upstream_down", Phase: settings.Resilience,
+	Title: "A tool answers when its upstream hangs",
+	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/lifecycle#timeouts")),
+	Why:   "An agent waits on a tool that waits for ever, and learns nothing of the cause.",
+	Fix:   "Give each outgoing request a time limit that is shorter than a client's, and answer with isError when it passes.",
+	Run: check.Each(watchedWith("--fault-upstream", func(w settings.Watch) bool { return w.FaultUpstream }), func(r *check.Report, s sight) {
+		stalled := slices.DeleteFunc(did(r, record.Connected), func(d deed) bool { return !d.Proxied })
+		for _, call := range r.Labelled(record.UpstreamDown) {
+			switch i := slices.IndexFunc(stalled, func(d deed) bool { return slices.Contains(d.During, call.Seq) }); {
+			case i < 0:
+			case call.Failure != nil:
+				r.Major(call, "with %s hanging, the call got %s; expected an error", stalled[i].address(), call.Outcome())
+			default:
+				r.Pass(call, "with %s hanging, %s answered", stalled[i].address(), toolName(call.Subject))
+			}
+		}
+		r.Skip(s, "%s", cmp.Or(s.Value.NoProxy, "no read-only tool connected through the proxy, which is what can be made to hang"))
+	}),
+})
