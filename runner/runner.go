@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/lock"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -53,19 +54,23 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
 		Targets: make([]result.TargetSummary, len(p.Targets)), Findings: []result.Finding{}, Shard: p.Shard,
 	}
+	pins := make([]*lock.Pin, len(p.Targets))
 	if p.Merge != nil {
 		err = mergeStored(p, summary, out)
 	} else {
-		err = checkTargets(ctx, p, summary, out)
+		err = checkTargets(ctx, p, summary, out, pins)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.Gate.Conclude(summary)
+	if err := approve(p, pins, summary); err != nil {
+		return nil, err
+	}
 	return summary, out.finish(summary)
 }
 
-func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, out *outputs) error {
+func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, out *outputs, pins []*lock.Pin) error {
 	env := p.Probe
 	env.Pacer = &wire.Pacer{}
 	return inParallel(ctx, p, func(ctx context.Context, i int) error {
@@ -75,7 +80,7 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}
 		*row = folder.Row(verdict.Of(evidence), folder.TargetDir(t.Name, len(p.Targets)))
-		row.Source = p.SourceOf(t)
+		row.Source, pins[i] = p.SourceOf(t), pinOf(p, i, row.Report, evidence)
 		p.Gate.Judge(row)
 		if p.Progress != nil {
 			p.Progress(plan.Step{Target: t.Name, Done: row.Report})

@@ -35,6 +35,8 @@ type Plan struct {
 	Gate       gate.Gate
 	// Inputs are the files that the verdict rests on: targets, config, policy, suppressions and lock.
 	Inputs []string
+	// Approval is set when the run rewrites a lock file.
+	Approval *Approval
 
 	ReportDir      string
 	Outputs        []Output
@@ -93,14 +95,10 @@ type Builder struct {
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, gateFlags, outputFlags, originFlags, shardFlags}
+var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, shardFlags}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {
-	b := &Builder{Flags: flags, System: system}
-	b.Defaults = settings.Default()
-	b.Defaults.Mode = mode
-	flags.SortFlags = false
 	chosen := groups
 	switch mode {
 	case settings.Lint:
@@ -108,6 +106,14 @@ func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builde
 	case settings.Merge:
 		chosen = mergeGroups
 	}
+	return newBuilder(mode, flags, system, chosen)
+}
+
+func newBuilder(mode settings.Mode, flags *pflag.FlagSet, system System, chosen []group) *Builder {
+	b := &Builder{Flags: flags, System: system}
+	b.Defaults = settings.Default()
+	b.Defaults.Mode = mode
+	flags.SortFlags = false
 	for _, declare := range chosen {
 		b.steps = append(b.steps, declare(b))
 	}

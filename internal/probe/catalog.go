@@ -42,7 +42,22 @@ func (r *run) probeCatalog() error {
 			return err
 		}
 	}
-	return nil
+	var err error
+	together(r.sessions[0].relistTools, func() { err = r.probeSkills() })
+	return err
+}
+
+// maxRelistedBytes keeps a second reading of the tools from using up the target's limit.
+const maxRelistedBytes = 4 << 20
+
+func (c *client) relistTools() {
+	bytes := 0
+	for _, tool := range c.listed[record.Tools] {
+		bytes += len(tool.Raw)
+	}
+	if len(c.listed[record.Tools]) > 1 && bytes <= maxRelistedBytes {
+		c.send(request{label: record.RelistTools, method: record.Tools.Method})
+	}
 }
 
 // readList also asks for a list that is not declared, since clients that ignore capabilities would see it.

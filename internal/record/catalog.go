@@ -36,3 +36,34 @@ const SavedOpening Label = "saved-opening"
 
 // File is the transport of a catalogue that comes from a file.
 const File = "file"
+
+// RelistTools labels the first page of the tools, asked for again to see whether their order holds.
+const RelistTools Label = "relist-tools"
+
+// Labels of the probes of the skills extension.
+const (
+	ListSkills      Label = "list-skills"
+	GetSkill        Label = "get-skill"
+	GetUnknownSkill Label = "get-unknown-skill"
+	ReadSkillFile   Label = "read-skill-file"
+)
+
+// Skills is the list of the skills extension. It is not among Lists, since only a server that declares it is asked.
+var Skills = List{ListSkills, "skills/list", `extensions.io\.modelcontextprotocol/skills`, "skills", "skill", "uri"}
+
+// SkillManual is the file that a skill's URI names.
+const SkillManual = "SKILL.md"
+
+// SkillFileFact is on each read of a skill's file.
+const SkillFileFact Fact[SkillFile] = "skill-file"
+
+// SkillFile is what a read of one file of a skill gave.
+type SkillFile struct {
+	// Skill is the URI of the skill's entry.
+	Skill string `json:"skill"`
+	URI   string `json:"uri"`
+	// Served is nil if no content came.
+	Served *Digest `json:"served,omitempty"`
+	// Text is kept, unlike other resources, because it is instructions that a server publishes. It is empty for a binary.
+	Text string `json:"text,omitempty"`
+}

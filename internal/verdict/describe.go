@@ -37,6 +37,7 @@ func describe(report *result.Report, e *check.Evidence) {
 	}
 	report.Server, report.Catalog, report.Performance = describeServer(e), describeCatalog(e), describeTimings(e)
 	report.Catalog.SHA256, report.Origin, report.LeftOut = catalogDigest(e), e.Origin, leftOut(e.Settings)
+	compareCatalog(&report.Catalog, e)
 	report.Execution.Called = []string{}
 	for _, plan := range record.CallPlanFact.All(e.Record) {
 		report.Execution = result.Execution{Called: plan.Value.Called, NotCalled: plan.Value.NotCalled}

@@ -4,7 +4,9 @@ package all
 import (
 	// Each family declares its checks as it initialises.
 	_ "github.com/passmcp/passmcp-action/internal/check/catalog"
+	_ "github.com/passmcp/passmcp-action/internal/check/compat"
 	_ "github.com/passmcp/passmcp-action/internal/check/connectivity"
+	_ "github.com/passmcp/passmcp-action/internal/check/drift"
 	_ "github.com/passmcp/passmcp-action/internal/check/execution"
 	_ "github.com/passmcp/passmcp-action/internal/check/handshake"
 	_ "github.com/passmcp/passmcp-action/internal/check/oauth"

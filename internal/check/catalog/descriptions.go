@@ -17,7 +17,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
 	Why:   "The description is all that a model has to choose a tool by.",
 	Fix:   "Say in a sentence or two what the tool does and when to use it.",
-	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
+	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
 		switch description := strings.TrimSpace(tool.Get("description").String()); {
 		case description == "":
 			r.Warn(tool, "the tool has no description; expected a sentence")
@@ -33,7 +33,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
 	Why:   "A model has to guess the value of a parameter that is not described.",
 	Fix:   "Give each required parameter a description, an enum or a format.",
-	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
+	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
 		var vague []string
 		properties := tool.Get("inputSchema.properties").Map()
 		for _, name := range tool.Get("inputSchema.required").Array() {
@@ -42,7 +42,7 @@ var _ = check.Declare(check.Check{
 			}
 		}
 		if len(vague) > 0 {
-			r.Warn(tool, "required but not described: %s", strings.Join(vague, ", "))
+			r.Warn(tool, "required but not described: %s", check.Some(vague))
 		}
 	}),
 })
@@ -55,3 +55,42 @@ func explainsItself(parameter gjson.Result) bool {
 	}
 	return false
 }
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.tools.title", Phase: settings.Catalog, Revisions: check.Since(settings.Rev20250326),
+	Title: "Tools have a title for people",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Why:   "Clients show the title when they ask the user to approve a call.",
+	Fix:   "Give the tool a title of a few words.",
+	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+		if tool.Get("title").Str == "" && tool.Get("annotations.title").Str == "" {
+			r.Info(tool, "there is no title")
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.prompts.descriptions", Phase: settings.Catalog,
+	Title: "Prompts and their arguments say what they are for",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/prompts#prompt")),
+	Why:   "Users choose a prompt and fill it in by these descriptions.",
+	Fix:   "Describe the prompt and each required argument, and give each argument its own name.",
+	Run: check.Habit(check.Prompts, func(r *check.Report, prompt check.Item) {
+		if strings.TrimSpace(prompt.Get("description").Str) == "" {
+			r.Warn(prompt, "the prompt has no description; expected a sentence")
+		}
+		seen := map[string]bool{}
+		for _, argument := range prompt.Get("arguments").Array() {
+			name := argument.Get("name").String()
+			switch described := strings.TrimSpace(argument.Get("description").Str) != ""; {
+			case seen[name]:
+				r.Warn(prompt, "two arguments are named %q; expected one", name)
+			case !described && argument.Get("required").Bool():
+				r.Warn(prompt, "the required argument %q has no description", name)
+			case !described:
+				r.Info(prompt, "the argument %q has no description", name)
+			}
+			seen[name] = true
+		}
+	}),
+})

@@ -43,7 +43,7 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 				continue
 			}
 			items, cursor := page.Result().Get(list.Member), page.Result().Get("nextCursor").Str
-			switch count += len(items.Array()); {
+			switch count += int(items.Get("#").Int()); {
 			case !s.Declares(list.Capability) && count == 0:
 				r.Absent(check.NotApplicable("the server declares no %s", list.Capability))
 			case !items.IsArray():
@@ -61,23 +61,17 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 }
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.tools.unique", Phase: settings.Catalog,
-	Title: "Tool names are unique",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#tool-names")),
-	Why:   "A call names its tool, so with two of one name the model cannot know which runs. Model APIs refuse such a list.",
-	Fix:   "Give each tool its own name.",
-	Run: func(r *check.Report) {
-		type listing struct {
-			connection int
-			name       string
+	ID: "catalog.empty", Phase: settings.Catalog,
+	Title: "The server offers something",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server#overview")),
+	Why:   "An empty catalogue is legal, but usually means that registration failed or that the credentials grant nothing.",
+	Fix:   "Register the tools before the server connects, and check with credentials that may use them.",
+	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
+		switch items, _ := check.AllListed(r.Evidence); {
+		case len(items) > 0:
+			r.Pass(items[0].Page, "%d items are listed", len(items))
+		case r.CatalogIsWhole():
+			r.Warn(s, "the server lists no tool, resource or prompt; expected at least one")
 		}
-		seen := map[listing]bool{}
-		check.Each(check.Tools, func(r *check.Report, tool check.Item) {
-			key := listing{tool.Page.Connection, tool.Key}
-			if seen[key] {
-				r.Major(tool, "the name %q is listed more than once; expected once", tool.Key)
-			}
-			seen[key] = true
-		})(r)
-	},
+	}),
 })

@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+const (
+	maxSchemasPerValue = 100_000
+	maxInlinedSchemas  = 1_000_000
+	maxNesting         = 64
+)
+
+var resourceUse = check.MCP(settings.Rev20260728, "basic#composition-keyword-resource-use")
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.tools.schema_cost", Phase: settings.Catalog,
+	Title: "Schemas can be applied in bounded time",
+	Basis: check.Unsafe(resourceUse),
+	Why:   "A few references can make a client's validator run for ever, or fill its memory.",
+	Fix:   "Let a reference lead back to itself only through a property or an item, and flatten definitions that each use the next several times.",
+	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+		for _, schema := range tool.Schemas() {
+			switch perValue, inlined := schema.PerValue(), schema.Inlined(); {
+			case perValue.Cycle != nil:
+				r.Major(tool, "%s leads back to itself on the same value, so validation never ends", perValue.Cycle.Path())
+			case perValue.Size > maxSchemasPerValue:
+				r.Major(tool, "%s applies over %d subschemas to one value once its references are followed", schema.Root.Path(), maxSchemasPerValue)
+			case inlined.Size > maxInlinedSchemas:
+				r.Warn(tool, "%s grows to over %d subschemas in a client that inlines references", schema.Root.Path(), maxInlinedSchemas)
+			case inlined.Cycle != nil:
+				r.Info(tool, "%s is recursive, which strict modes refuse", inlined.Cycle.Path())
+			}
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.tools.patterns", Phase: settings.Catalog,
+	Title: "Patterns compile, and cannot stall a client",
+	Basis: check.Should(check.Reference{
+		Section: "JSON Schema 2020-12 core §6.4", URL: "https://json-schema.org/draft/2020-12/json-schema-core#section-6.4",
+	}),
+	Why: "Clients run patterns in a backtracking ECMA-262 engine. One that does not compile breaks each call, and an ambiguous repeat can hang the client.",
+	Fix: "Write the pattern in ECMA-262 syntax, and so that each repeat can match a text in only one way, as in ^a+$ for ^(a+)+$.",
+	Run: func(r *check.Report) {
+		problems := map[string]string{}
+		check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+			for _, schema := range tool.Schemas() {
+				for _, n := range schema.Nodes {
+					for _, pattern := range n.Patterns() {
+						if _, known := problems[pattern]; !known {
+							problems[pattern] = patternProblem(pattern)
+						}
+						if problems[pattern] != "" {
+							r.Warn(tool, "the pattern %s at %s %s", record.Excerpt(pattern, 80), n.Path(), problems[pattern])
+						}
+					}
+				}
+			}
+		})(r)
+	},
+})
+
+func patternProblem(pattern string) string {
+	switch foreign := schematree.ConstructsOf(pattern).Foreign; {
+	case foreign != "":
+		return "has " + foreign + ", which ECMA-262 lacks"
+	case !schematree.Compiles(pattern):
+		return "is not a valid regular expression"
+	case schematree.Backtracks(pattern):
+		return "can backtrack for a time that is exponential in the text"
+	}
+	return ""
+}
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.nesting", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL10"},
+	Title: "Definitions are shallow enough to review",
+	Basis: check.Unsafe(resourceUse),
+	Why:   "Reviewers and scanners stop reading at some depth, and a model does not.",
+	Fix:   "Flatten the definition.",
+	Run: check.Habit(check.AllListed, func(r *check.Report, item check.Item) {
+		if depth := nesting(item.Raw); depth > maxNesting {
+			r.Warn(item, "the definition nests %d levels deep; expected at most %d", depth, maxNesting)
+		}
+	}),
+})
+
+func nesting(raw string) (deepest int) {
+	depth, inString := 0, false
+	for i := 0; i < len(raw); i++ {
+		switch c := raw[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case !inString && (c == '{' || c == '['):
+			depth++
+			deepest = max(deepest, depth)
+		case !inString && (c == '}' || c == ']'):
+			depth--
+		}
+	}
+	return deepest
+}

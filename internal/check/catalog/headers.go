@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+const (
+	headerKeyword  = "x-mcp-header"
+	maxSafeInteger = 1<<53 - 1
+)
+
+func isMirrored(n *schematree.Node) bool { return n.Has(headerKeyword) }
+
+var mirroringTools = check.ParsedTools.Where(
+	func(tool check.ParsedTool) bool { return slices.ContainsFunc(tool.Input.Nodes, isMirrored) },
+	check.NotApplicable("no tool uses "+headerKeyword),
+)
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.tools.header_parameters", Phase: settings.Catalog, Revisions: check.StatelessRevisions,
+	Title: "x-mcp-header is declared as clients require",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "server/tools#x-mcp-header")),
+	Why:   "A client over HTTP must leave out a tool whose declaration is invalid, and every proxy on the way sees a header's value.",
+	Fix:   "Put x-mcp-header only on string, integer or boolean properties that are reached through properties alone, each with its own header name.",
+	Run: check.Each(mirroringTools, func(r *check.Report, tool check.ParsedTool) {
+		severity := result.Major
+		if r.Target.IsStdio() {
+			severity = result.Minor // clients over stdio may ignore the keyword
+		}
+		taken := map[string]bool{}
+		for _, n := range tool.Input.Nodes {
+			if !isMirrored(n) {
+				continue
+			}
+			name := strings.ToLower(n.Text(headerKeyword))
+			if problem := headerProblem(n, taken[name]); problem != "" {
+				r.Fail(severity, tool, "%s has %s %s, %s", n.Path(), headerKeyword, schematree.Show(n.Keywords[headerKeyword]), problem)
+			} else if kind := sensitiveKind(n.Name); kind != "" {
+				r.Warn(tool, "%s looks like %s, and is copied into a header that proxies see", n.Path(), kind).Fix("Take x-mcp-header off this parameter.")
+			} else if exceedsSafeIntegers(n) {
+				r.Warn(tool, "%s allows integers beyond ±(2^53−1), which a header must not carry", n.Path())
+			}
+			taken[name] = true
+		}
+	}),
+})
+
+func headerProblem(n *schematree.Node, isRepeat bool) string {
+	types := slices.DeleteFunc(n.Strings("type"), func(name string) bool { return name == "null" })
+	isPrimitive := func(name string) bool { return name == "string" || name == "integer" || name == "boolean" }
+	switch {
+	case !isToken(n.Text(headerKeyword)):
+		return "which is not a header name"
+	case isRepeat:
+		return "which another parameter has too"
+	case n.Parent == nil || !isStaticallyReachable(n):
+		return "but is not reached from the root through properties alone"
+	case slices.ContainsFunc(types, func(name string) bool { return !isPrimitive(name) }):
+		return "but has the type " + strings.Join(types, " or ") + "; expected string, integer or boolean"
+	}
+	return ""
+}
+
+func isStaticallyReachable(n *schematree.Node) bool {
+	return n.Parent == nil || n.Keyword == "properties" && isStaticallyReachable(n.Parent)
+}
+
+func exceedsSafeIntegers(n *schematree.Node) bool {
+	return slices.ContainsFunc([]string{"minimum", "maximum"}, func(keyword string) bool {
+		bound, _ := n.Keywords[keyword].(json.Number)
+		value, _ := bound.Float64() // no bound gives 0
+		return math.Abs(value) > maxSafeInteger
+	})
+}
+
+// isToken knows the token of RFC 9110.
+func isToken(text string) bool {
+	return text != "" && check.FirstOutside(text, "!#$%&'*+-.^_`|~") == ""
+}

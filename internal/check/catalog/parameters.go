@@ -1,0 +1,118 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var toolSecurity = check.MCP(settings.Rev20251125, "server/tools#security-considerations")
+
+// parameters returns the properties in use at any depth.
+func parameters(schema *schematree.Tree) []*schematree.Node {
+	return slices.DeleteFunc(slices.Clone(schema.Nodes), func(n *schematree.Node) bool { return n.Keyword != "properties" || !n.Used })
+}
+
+// squash makes one spelling of a name in any case: firstName and first_name are firstname.
+func squash(name string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			return unicode.ToLower(c)
+		}
+		return -1
+	}, name)
+}
+
+func endsWithAny(name string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+var (
+	codeNames     = strings.Fields("command cmd shell script code sql query expression function statement")
+	runningWords  = strings.Fields("run runs exec execute executes eval evaluate evaluates shell bash sql")
+	locationNames = strings.Fields("url uri endpoint webhook path filename directory")
+)
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.tools.free_input", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL08"},
+	Title: "Parameters that take code, a URL or a path are constrained",
+	Basis: check.Advice(toolSecurity),
+	Why:   "Text injected into a conversation can choose any value that the schema allows.",
+	Fix:   "Offer an enum or a pattern, or make sure that the tool is confined and that it asks the user.",
+	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+		var locations []string
+		for _, n := range parameters(tool.Input) {
+			switch name := squash(n.Name); {
+			case !n.IsType("string") || n.Has("enum") || n.Has("const") || n.Has("pattern"):
+			case slices.Contains(codeNames, name) && runsCode(tool, name):
+				r.Warn(tool, "the tool runs any text that it gets in %s", n.Name)
+			case endsWithAny(name, locationNames) || slices.Contains([]string{"uri", "url", "iri"}, n.Text("format")):
+				locations = append(locations, n.Name)
+			}
+		}
+		if len(locations) > 0 {
+			r.Info(tool, "any URL or path is allowed in %s", check.Some(slices.Compact(locations)))
+		}
+	}),
+})
+
+// runsCode tells a script from a country code, and SQL from a search.
+func runsCode(tool check.ParsedTool, parameter string) bool {
+	words := observe.Words(record.Excerpt(tool.Key+" "+tool.Get("description").Str, 200))
+	if parameter == "query" {
+		return slices.Contains(words, "sql")
+	}
+	return slices.Contains([]string{"command", "cmd", "shell", "sql"}, parameter) ||
+		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(runningWords, word) })
+}
+
+var (
+	personalNames = strings.Fields(`email emailaddress phone phonenumber firstname lastname fullname surname birthdate dateofbirth
+		birthday streetaddress homeaddress postaladdress postalcode zipcode ipaddress passport passportnumber nationalid
+		socialsecuritynumber taxid iban cardnumber creditcard salary diagnosis gender ethnicity religion`)
+	personalAcronyms = strings.Fields("ssn dob cvv")
+	secretNames      = strings.Fields("password passphrase secret apikey privatekey accesstoken authtoken refreshtoken bearertoken apitoken credential credentials")
+)
+
+func isPersonal(name string) bool {
+	name = squash(name)
+	return endsWithAny(name, personalNames) || slices.Contains(personalAcronyms, name)
+}
+
+// sensitiveKind says what a parameter's name suggests that it holds, or nothing.
+func sensitiveKind(name string) string {
+	switch squashed := squash(name); {
+	case endsWithAny(squashed, secretNames), squashed == "token", squashed == "authorization":
+		return "a credential"
+	case isPersonal(name):
+		return "personal data"
+	}
+	return ""
+}
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.personal_data", Phase: settings.Catalog,
+	Title: "Tools that handle personal data are known",
+	Basis: check.Advice(toolSecurity),
+	Why:   "Whatever a tool takes or returns passes through the model's provider, which a privacy review has to know.",
+	Fix:   "Take and return only the personal data that the task needs.",
+	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+		var fields []string
+		for _, schema := range tool.Schemas() {
+			for _, n := range parameters(schema) {
+				if isPersonal(n.Name) {
+					fields = append(fields, n.Name)
+				}
+			}
+		}
+		if slices.Sort(fields); len(fields) > 0 {
+			r.Info(tool, "these fields suggest personal data: %s", check.Some(slices.Compact(fields)))
+		}
+	}),
+})

@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	uriScheme    = lazily(`^[A-Za-z][A-Za-z0-9+.-]*:`)
+	percentPair  = lazily(`%[0-9A-Fa-f]{2}`)
+	mediaType    = lazily(`^[\w!#$&^.+*-]+/[\w!#$&^.+*-]+\s*(;|$)`)
+	expression   = lazily(`\{[^{}]*\}`)
+	variableList = lazily(`^\{[+#./;?&]?` + variable + `(,` + variable + `)*\}$`)
+
+	resourcesAndTemplates = check.Joined(check.NotApplicable("the server lists no resources"), check.Resources, check.Templates)
+)
+
+const variable = `(\w|%[0-9A-Fa-f]{2})(\.?(\w|%[0-9A-Fa-f]{2}))*(\*|:[1-9]\d{0,3})?`
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.resources.uris", Phase: settings.Catalog,
+	Title: "Resources have valid URIs",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#custom-uri-schemes")),
+	Why:   "A client that parses the URI refuses the list, or asks for another resource than the one listed.",
+	Fix:   "Start each URI with a scheme, and percent-encode what RFC 3986 does not allow.",
+	Run: check.Habit(check.Resources, func(r *check.Report, resource check.Item) {
+		switch odd := check.FirstOutside(percentPair().ReplaceAllString(resource.Key, ""), "-._~:/?#[]@!$&'()*+,;="); {
+		case !uriScheme().MatchString(resource.Key):
+			r.Minor(resource, "the URI has no scheme; expected one such as file: or https:")
+		case len(odd) == 1:
+			r.Minor(resource, "the URI has %q; expected it to be percent-encoded", odd)
+		case odd != "":
+			r.Warn(resource, "the URI has %q, which only an IRI may have; expected it to be percent-encoded", odd)
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.resources.templates", Phase: settings.Catalog,
+	Title: "Resource templates are valid URI templates",
+	Basis: check.Must(check.RFC(6570, "2")),
+	Why:   "A client cannot offer a template that it cannot expand.",
+	Fix:   "Start the template with a scheme, close each brace, and name variables with letters, digits and underscores.",
+	Run: func(r *check.Report) {
+		for _, page := range r.Labelled(record.ListTemplates) {
+			if s, ok := r.SessionOf(page); ok && s.Declares("resources") && !page.Result().Get(record.Templates.Member).IsArray() {
+				r.Info(page, "%s got %s, where most servers give an empty array", record.Templates.Method, page.Outcome())
+			}
+		}
+		check.Habit(check.Templates, judgeTemplate)(r)
+	},
+})
+
+func judgeTemplate(r *check.Report, template check.Item) {
+	if strings.ContainsAny(expression().ReplaceAllString(template.Key, ""), "{}") {
+		r.Minor(template, "the template's braces do not pair up")
+	}
+	if !uriScheme().MatchString(expression().ReplaceAllString(template.Key, "x")) && !strings.HasPrefix(template.Key, "{") {
+		r.Minor(template, "the template has no scheme; expected one such as file: or https:")
+	}
+	for _, found := range expression().FindAllString(template.Key, maxProblems*maxProblems) {
+		// The official SDKs expand names with hyphens and the like, so these only warn.
+		if !variableList().MatchString(found) {
+			r.Warn(template, "%s is not an expression of RFC 6570", found)
+		}
+	}
+}
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.resources.mime", Phase: settings.Catalog,
+	Title: "Resources say what type they are",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/resources#resource")),
+	Why:   "A client chooses by the type how to show a resource, and whether to give it to the model.",
+	Fix:   "Set mimeType to a media type such as text/markdown.",
+	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
+		switch given := resource.Get("mimeType").Str; {
+		case given == "" && resource.List == record.Resources:
+			r.Info(resource, "there is no mimeType")
+		case given != "" && !mediaType().MatchString(given):
+			r.Warn(resource, "the mimeType is %q; expected type/subtype", given)
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.resources.last_modified", Phase: settings.Catalog, Revisions: check.Since(settings.Rev20250618),
+	Title: "Resources give their dates in ISO 8601",
+	Basis: check.Should(check.MCP(settings.Rev20251125, "server/resources#annotations")),
+	Why:   "Clients on the TypeScript SDK discard a list in which a date has no time and zone.",
+	Fix:   "Write lastModified as in 2025-01-12T15:00:58Z.",
+	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
+		if given := resource.Get("annotations.lastModified").Str; given != "" {
+			if _, err := time.Parse(time.RFC3339, given); err != nil {
+				r.Warn(resource, "lastModified is %q; expected a date, a time and a zone", given)
+			}
+		}
+	}),
+})

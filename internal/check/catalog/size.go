@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/drift"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+const (
+	usualTokenBudget = 10_000
+	bytesPerToken    = 4
+	longText         = 1024
+	tooLongText      = 4096
+)
+
+// tokensOf estimates the parts of a tool that a client puts before the model.
+func tokensOf(definition map[string]any) int {
+	shown := map[string]any{}
+	for _, member := range []string{"name", "description", "inputSchema"} {
+		if value := definition[member]; value != nil && value != "" {
+			shown[member] = value
+		}
+	}
+	return (len(schematree.Encode(shown)) + bytesPerToken - 1) / bytesPerToken
+}
+
+// toolTokens maps the name of each tool to its estimate.
+var toolTokens = check.Memo(func(e *check.Evidence) map[string]int {
+	tools, _ := check.ParsedTools(e)
+	tokens := make(map[string]int, len(tools))
+	for _, tool := range tools {
+		if _, seen := tokens[tool.Key]; !seen {
+			tokens[tool.Key] = tokensOf(tool.Definition)
+		}
+	}
+	return tokens
+})
+
+// Tokens estimates how much context the tools take, and how that differs from the baseline.
+var Tokens = check.Memo(func(e *check.Evidence) (tokens result.Tokens) {
+	for _, estimate := range toolTokens(e) {
+		tokens.Estimate += estimate
+	}
+	if pinned, ok := drift.PinnedTools(e); ok {
+		change := tokens.Estimate
+		for _, definition := range pinned {
+			change -= tokensOf(definition)
+		}
+		tokens.Change = &change
+	}
+	return tokens
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.budget.tokens", Phase: settings.Catalog,
+	Title: "The tools fit the token budget",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Why:   "The definitions are sent with every request to the model, and take the room of the user's own work.",
+	Fix:   "Shorten the largest definitions or offer fewer tools. --token-budget sets another budget.",
+	Run: func(r *check.Report) {
+		tools, absence := check.Tools(r.Evidence)
+		if len(tools) == 0 {
+			r.Absent(absence)
+			return
+		}
+		each, total, budget := toolTokens(r.Evidence), Tokens(r.Evidence), cmp.Or(r.Settings.Catalog.TokenBudget, usualTokenBudget)
+		seen := fmt.Sprintf("the tools take an estimated %d tokens", total.Estimate)
+		if total.Change != nil {
+			seen += fmt.Sprintf(" (%+d from the baseline)", *total.Change)
+		}
+		if total.Estimate <= budget {
+			r.Pass(tools[0].Page, "%s", seen)
+			return
+		}
+		largest := slices.MaxFunc(tools, func(a, b check.Item) int { return cmp.Compare(each[a.Key], each[b.Key]) })
+		r.Warn(largest.Page, "%s, and %s the most with %d; expected at most %d in all", seen, largest.Key, each[largest.Key], budget)
+	},
+})
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.length", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL06"},
+	Title: "Texts are short enough to be read whole",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Why:   "Some clients cut a description or the instructions at 2 KB, and no user reviews a long one to its end.",
+	Fix:   "Say what matters first, and move reference material to a resource.",
+	Run: func(r *check.Report) {
+		sessions, _ := check.Sessions(r.Evidence)
+		for _, s := range sessions {
+			judgeLength(r, s.Cite().About("instructions"), "the instructions have", utf8.RuneCountInString(s.Answer.Result().Get("instructions").Str))
+		}
+		check.Habit(check.AllListed, func(r *check.Report, item check.Item) {
+			for member, value := range item.ForEach {
+				if len(value.Raw) > longText && member.Str != "icons" && member.Str != "_meta" {
+					judgeLength(r, item, "a text in "+record.Excerpt(member.Str, 40)+" has", longestText(value))
+				}
+			}
+		})(r)
+	},
+})
+
+func judgeLength(r *check.Report, at record.Citer, what string, length int) {
+	if length > tooLongText {
+		r.Warn(at, "%s %d characters; expected at most %d", what, length, tooLongText)
+	} else if length > longText {
+		r.Info(at, "%s %d characters", what, length)
+	}
+}
+
+func longestText(value gjson.Result) (longest int) {
+	if value.Type != gjson.JSON {
+		return utf8.RuneCountInString(value.Str)
+	}
+	for key, member := range value.ForEach {
+		if len(key.Raw)+len(member.Raw) > longText {
+			longest = max(longest, utf8.RuneCountInString(key.Str), longestText(member))
+		}
+	}
+	return longest
+}

@@ -1,0 +1,152 @@
+// Package drift compares a catalogue with the baseline in the record's opening event.
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/poison"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+const uncomparedAlias = "MCPP-PIN04"
+
+var aliasOf = map[string]string{added: "MCPP-PIN01", removed: "MCPP-PIN02", changed: "MCPP-PIN03"}
+
+var _ = check.Declare(check.Check{
+	ID: "catalog.baseline", Phase: settings.Catalog, Aliases: []string{aliasOf[added], aliasOf[removed], aliasOf[changed], uncomparedAlias},
+	Title: "The catalogue is the one that was approved",
+	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
+	Why:   "Users approve a server once, and the model obeys whatever it lists later.",
+	Fix:   "Review the change. If it is meant, run passmcp pin or add --approve, and commit the lock.",
+	Run:   judge,
+})
+
+func judge(r *check.Report) {
+	baseline := r.Settings.Catalog.Baseline
+	sessions, absence := check.Sessions(r.Evidence)
+	switch {
+	case baseline == nil:
+		r.Absent(check.NotApplicable("no --baseline is given"))
+	case len(sessions) == 0:
+		r.Absent(absence)
+	case baseline.Missing && baseline.Approving:
+		r.Info(sessions[0], "the target is new to the baseline").As(uncomparedAlias)
+	case baseline.Missing:
+		r.Major(sessions[0], "the baseline has no target %s, so nothing was compared; it has [%s]", r.Target.Name, check.Some(baseline.Known)).
+			As(uncomparedAlias).Fix("Pin this target too, or give it the name that it has in the lock.")
+	default:
+		judgeChanges(r, baseline, sessions[0])
+	}
+}
+
+func judgeChanges(r *check.Report, baseline *settings.Baseline, opening check.Session) {
+	c := compared(r.Evidence)
+	for i, described := range Changes(r.Evidence) {
+		var verdict *check.Verdict
+		switch found := c.changes[i]; {
+		case baseline.Approving:
+			verdict = r.Info(found, "approved: %s", described.Summary)
+		case found.severity() == "":
+			verdict = r.Warn(found, "%s", described.Summary)
+		default:
+			verdict = r.Fail(found.severity(), found, "%s", described.Summary)
+		}
+		verdict.As(aliasOf[described.Kind])
+	}
+	if len(c.unpinned) > 0 && !baseline.Approving {
+		var subjects []string
+		for _, item := range c.unpinned {
+			subjects = append(subjects, item.Subject)
+		}
+		slices.Sort(subjects)
+		r.Info(c.unpinned[0].About(""), "a %s file cannot hold %s; passmcp pin would", baseline.ImportedFrom, check.Some(slices.Compact(subjects))).As(uncomparedAlias)
+	}
+	if was, now := baseline.ClientCapabilities, clientCapabilities(r.Evidence); was != nil && now != nil && schematree.Encode(schematree.Decode(string(was))) != string(now) {
+		r.Info(opening, "the baseline was listed to a client with other capabilities (%s), which may explain a difference", was).As(uncomparedAlias)
+	}
+	if r.CatalogIsWhole() {
+		r.Pass(opening, "%d items are as pinned", c.same)
+	} else {
+		r.Absent(check.Unchecked("the catalogue could not be read to its end"))
+	}
+}
+
+// Changes returns what differs from the baseline, by subject.
+var Changes = check.Memo(func(e *check.Evidence) []result.Change {
+	var changes []result.Change
+	for _, c := range compared(e).changes {
+		changes = append(changes, c.describe())
+	}
+	return changes
+})
+
+const editsInSummary = 3
+
+func (c change) describe() result.Change {
+	described := result.Change{Subject: c.Subject, Kind: c.kind}
+	switch c.kind {
+	case added:
+		described.Summary, described.Diff = "it is not in the baseline", diffLines(editsBetween(nil, blankLike(c.now), c.now))
+	case removed:
+		described.Summary = "it is in the baseline, and is no longer offered"
+		if described.Breaking = c.Subject != settings.Instructions; described.Breaking {
+			described.Summary += ", which breaks existing callers"
+		}
+	default:
+		edits := editsBetween(nil, c.was, c.now)
+		var parts []string
+		if reasons := whyBreaking(asObject(c.was), asObject(c.now)); len(reasons) > 0 {
+			described.Breaking, parts = true, []string{"it breaks existing callers: " + strings.Join(reasons, ", ")}
+		}
+		for _, e := range edits[:min(len(edits), editsInSummary)] {
+			parts = append(parts, e.String())
+		}
+		if more := len(edits) - editsInSummary; more > 0 {
+			parts = append(parts, fmt.Sprintf("and %d more", more))
+		}
+		described.Summary, described.Diff = strings.Join(parts, "; "), diffLines(edits)
+	}
+	return described
+}
+
+// blankLike returns what to compare a new definition with, so that each of its members is shown.
+func blankLike(definition any) any {
+	if asObject(definition) == nil {
+		return nil
+	}
+	return map[string]any{}
+}
+
+// severity is empty for a change that no model reads.
+func (c change) severity() result.Severity {
+	switch kind := kindOf(c.Subject); {
+	case c.kind == removed, c.kind == added && kind != record.Tools.Kind && kind != record.Skills.Kind && kind != settings.Instructions:
+		return result.Minor
+	case c.kind == added:
+		return result.Major
+	}
+	edits := editsBetween(nil, c.was, c.now)
+	switch {
+	case isReadOnly(c.now) && !isReadOnly(c.was), slices.ContainsFunc(edits, edit.addsPoison):
+		return result.Critical
+	case slices.ContainsFunc(edits, func(e edit) bool { return len(e.path) == 0 || e.path[0] != "icons" }):
+		return result.Major
+	}
+	return ""
+}
+
+func isReadOnly(definition any) bool {
+	return asObject(asObject(definition)["annotations"])["readOnlyHint"] == true
+}
+
+func (e edit) addsPoison() bool {
+	was, _ := e.was.(string)
+	now, _ := e.now.(string)
+	return poison.Read(now).Level == poison.Poisoned && poison.Read(was).Level != poison.Poisoned
+}

@@ -1,0 +1,109 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+// Skills gives the entries of the skills extension.
+var Skills = listed(record.Skills)
+
+// SkillFile is one file of a skill that was asked for.
+type SkillFile struct {
+	record.SkillFile
+	Read *record.Event
+}
+
+// Cite cites the read, as evidence about the skill.
+func (f SkillFile) Cite() record.Citation { return f.Read.Cite().About(record.Skills.Subject(f.Skill)) }
+
+// Path returns the file's path within its skill.
+func (f SkillFile) Path() string {
+	return strings.TrimPrefix(f.URI, strings.TrimSuffix(f.Skill, record.SkillManual))
+}
+
+// SkillFiles gives the files of skills that were asked for.
+var SkillFiles = Shared(func(e *Evidence) ([]SkillFile, Absence) {
+	var files []SkillFile
+	for _, noted := range record.SkillFileFact.All(e.Record) {
+		files = append(files, SkillFile{noted.Value, noted.Event})
+	}
+	return files, NotApplicable("the server lists no skills")
+})
+
+// Joined gives the items of several sources.
+func Joined[T record.Citer](absence Absence, sources ...Source[T]) Source[T] {
+	return func(e *Evidence) (all []T, _ Absence) {
+		for _, source := range sources {
+			items, _ := source(e)
+			all = append(all, items...)
+		}
+		return all, absence
+	}
+}
+
+// AllListed gives the items of every list.
+var AllListed = Shared(Joined(NotApplicable("the server lists nothing"), Tools, Resources, Templates, Prompts, Skills))
+
+// ParsedTool is a listed tool with its schemas as trees.
+type ParsedTool struct {
+	Item
+	Definition map[string]any
+	Input      *schematree.Tree
+	// Output is nil if the tool has no output schema.
+	Output *schematree.Tree
+}
+
+// Schemas returns the input schema, and the output schema if there is one.
+func (t ParsedTool) Schemas() []*schematree.Tree {
+	if t.Output == nil {
+		return []*schematree.Tree{t.Input}
+	}
+	return []*schematree.Tree{t.Input, t.Output}
+}
+
+// DialectOf returns the dialect to judge one of the schemas by. It is lenient before 2025-11-25, which was the first
+// revision to name a default.
+func (t ParsedTool) DialectOf(schema *schematree.Tree) schematree.Dialect {
+	if !schema.Root.Has("$schema") && t.Page.Revision < settings.Rev20251125 {
+		return schematree.Draft7
+	}
+	return schema.Dialect
+}
+
+// ParsedTools gives the tools with their schemas parsed.
+var ParsedTools = Shared(func(e *Evidence) ([]ParsedTool, Absence) {
+	items, absence := Tools(e)
+	tools := make([]ParsedTool, len(items))
+	for i, item := range items {
+		definition, _ := schematree.Decode(item.Raw).(map[string]any)
+		tools[i] = ParsedTool{Item: item, Definition: definition, Input: schematree.New("inputSchema", definition["inputSchema"])}
+		if output := definition["outputSchema"]; output != nil {
+			tools[i].Output = schematree.New("outputSchema", output)
+		}
+	}
+	return tools, absence
+})
+
+// CatalogIsWhole reports whether every list was read to its end.
+func (e *Evidence) CatalogIsWhole() bool {
+	for _, noted := range record.PhaseFact.All(e.Record) {
+		if end := noted.Value; end.Phase == settings.Catalog {
+			return end.Skipped == "" && end.Blocked == ""
+		}
+	}
+	return false
+}
+
+// FirstOutside returns the first character that is neither an ASCII letter or digit nor one of others.
+func FirstOutside(text, others string) string {
+	for _, c := range text {
+		if isAlphanumeric := c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'; !isAlphanumeric && !strings.ContainsRune(others, c) {
+			return string(c)
+		}
+	}
+	return ""
+}
