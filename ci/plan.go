@@ -119,10 +119,7 @@ func (j *job) plan(base string, report io.Writer) (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	if relative, err := filepath.Rel(absolute(p.ReportDir), absolute(".")); err == nil && filepath.IsLocal(relative) {
-		return nil, fmt.Errorf("the report folder %s holds the working directory, all of which would be uploaded; name a folder of its own", p.ReportDir)
-	}
-	return p, nil
+	return p, refuseToUpload(p.ReportDir, where.privileged != "")
 }
 
 // key tells this job's comment, SARIF category and artifact from those of other jobs and of other legs of a matrix.

@@ -1,7 +1,11 @@
 package ci
 
 import (
+	"fmt"
+	"io/fs"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,6 +44,29 @@ func refuseUntrusted(targets []*target.Target, event string) error {
 		}
 	}
 	return nil
+}
+
+// refuseToUpload stops a report folder that would take other files into the artifact. upload-artifact follows links,
+// which a stranger's checkout may have put there.
+func refuseToUpload(dir string, untrusted bool) error {
+	if filepath.IsLocal(inRepository(dir, ".")) {
+		return fmt.Errorf("the report folder %s holds the working directory, all of which would be uploaded; name a folder of its own", dir)
+	}
+	if !untrusted {
+		return nil
+	}
+	refuseLink := func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fmt.Errorf("%s is a link, which would take other files into the report; remove it, or set report-dir to a new folder", path)
+		}
+		return nil
+	}
+	for parent := filepath.Clean(dir); filepath.IsLocal(parent) && parent != "."; parent = filepath.Dir(parent) {
+		if err := refuseLink(parent, nil, nil); err != nil {
+			return err
+		}
+	}
+	return filepath.WalkDir(dir, refuseLink)
 }
 
 // scanInstead gives the outside view of a target whose secret the run does not have.

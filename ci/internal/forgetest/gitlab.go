@@ -1,0 +1,95 @@
+package forgetest
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The tokens that GitLab knows. AccessToken is that of the user ProjectBot, and PipelineToken can only read.
+const (
+	AccessToken, PipelineToken = "glpat-access0token05d1c9e", "glcbt-pipeline0token77b2" //nolint:gosec // of a stand-in
+	ProjectBot                 = "project_42_bot"
+)
+
+// GitLab has project 42 with merge request 7.
+type GitLab struct {
+	forge
+	// QuickActions lists the lines of notes that GitLab would have run as commands.
+	QuickActions []string
+	// Artifacts maps "BRANCH JOB" to the zip of that job in the branch's latest successful pipeline.
+	Artifacts map[string][]byte
+}
+
+// NewGitLab starts a stand-in that ends with the test.
+func NewGitLab(t testing.TB) *GitLab {
+	g := &GitLab{Artifacts: map[string][]byte{}}
+	g.start(t)
+	const request = "projects/42/merge_requests/7/"
+	g.handle("GET user", false, func(w http.ResponseWriter, _ *http.Request) { Reply(w, http.StatusOK, member(ProjectBot)) })
+	g.handle("GET "+request+"notes", true, func(w http.ResponseWriter, r *http.Request) {
+		notes := each(g.Comments, note)
+		if r.URL.Query().Get("sort") != "asc" {
+			slices.Reverse(notes)
+		}
+		Reply(w, http.StatusOK, page(&g.forge, w, r, 20, notes))
+	})
+	g.handle("POST "+request+"notes", false, g.writeNote)
+	g.handle("PUT "+request+"notes/{id}", false, g.writeNote)
+	g.handle("GET "+request+"diffs", false, func(w http.ResponseWriter, r *http.Request) {
+		Reply(w, http.StatusOK, page(&g.forge, w, r, 20, each(g.Changed, func(name string) Object { return Object{"old_path": name, "new_path": name} })))
+	})
+	g.handle("GET projects/42/jobs/artifacts/{ref}/download", true, func(w http.ResponseWriter, r *http.Request) {
+		if archive := g.Artifacts[r.PathValue("ref")+" "+r.URL.Query().Get("job")]; archive != nil {
+			g.redirectToBlob(w, r, archive)
+			return
+		}
+		Refuse(w, http.StatusNotFound, "404 Not found")
+	})
+	return g
+}
+
+// Variables returns what GitLab sets in a pipeline of the merge request, as far as it concerns the API.
+func (g *GitLab) Variables() []string {
+	return []string{
+		"CI_API_V4_URL=" + g.URL + "/api/v4", "CI_JOB_TOKEN=" + PipelineToken, "CI_PIPELINE_SOURCE=merge_request_event", "CI_MERGE_REQUEST_IID=7",
+		"CI_MERGE_REQUEST_PROJECT_ID=42", "CI_MERGE_REQUEST_SOURCE_PROJECT_ID=42", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=release/1",
+	}
+}
+
+func (g *GitLab) handle(route string, forPipelines bool, handle http.HandlerFunc) {
+	g.mux.HandleFunc(strings.Replace(route, " ", " /api/v4/", 1), func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Private-Token") != AccessToken && (!forPipelines || r.Header.Get("Job-Token") != PipelineToken) {
+			Refuse(w, http.StatusUnauthorized, "401 Unauthorized")
+			return
+		}
+		handle(w, r)
+	})
+}
+
+func member(name string) Object {
+	return Object{"username": name, "id": slices.Index([]string{ProjectBot}, name) + 2}
+}
+
+func note(c Comment) Object { return Object{"id": c.ID, "body": c.Body, "author": member(c.Author)} }
+
+func (g *GitLab) writeNote(w http.ResponseWriter, r *http.Request) {
+	body, old := readBody(r, 1_000_000), g.comment(r)
+	for line := range strings.Lines(strings.ReplaceAll(body, "\r", "")) {
+		if strings.HasPrefix(line, "/") {
+			g.QuickActions = append(g.QuickActions, line)
+		}
+	}
+	switch {
+	case body == "":
+		Refuse(w, http.StatusBadRequest, "400 Bad request")
+	case r.Method == http.MethodPost:
+		Reply(w, http.StatusCreated, note(g.AddComment(ProjectBot, body)))
+	case old == nil || old.Author != ProjectBot:
+		Refuse(w, http.StatusForbidden, "403 Forbidden")
+	default:
+		old.Body = body
+		Reply(w, http.StatusOK, note(*old))
+	}
+}
