@@ -131,7 +131,7 @@ func TestRetriesCreateNothingTwice(t *testing.T) {
 func TestManyFindingsFitEveryLimit(t *testing.T) {
 	var tools []fakeserver.Option
 	for i := range 400 {
-		tools = append(tools, fakeserver.AddTool(fmt.Sprintf(`{"name": "tool_%d_%s", "description": "Does one small thing.", "inputSchema": {"type": "string"}}`, i, strings.Repeat("x", 50))))
+		tools = append(tools, fakeserver.AddTool(fmt.Sprintf(`{"name": "tool_%d_%s", "description": %q, "inputSchema": {"type": "object"}}`, i, strings.Repeat("x", 50), poisoned)))
 	}
 	r, hub := onPullRequest(t)
 	end := r.run(2, "INPUT_ENDPOINT="+serve(t, tools...), "INPUT_CHECK_RUN=true")

@@ -57,6 +57,17 @@ func TestOneNoteAmongMany(t *testing.T) {
 	r.has(one(r, lab.By(forgetest.ProjectBot)), "✅", "This merge request edits")
 }
 
+func TestBranchPipelineFindsItsMergeRequest(t *testing.T) {
+	r, lab := onMergeRequest(t)
+	r.env = slices.DeleteFunc(r.env, func(entry string) bool { return strings.HasPrefix(entry, "CI_MERGE_REQUEST_") })
+	r.env = append(r.env, "MCP_ENDPOINT="+serve(t), "CI_PROJECT_ID=42", "CI_PROJECT_PATH=acme/crm", "CI_DEFAULT_BRANCH=main", "CI_COMMIT_BRANCH=feature")
+	if r.run(0); len(lab.Requests) > 0 {
+		t.Errorf("with no merge request: %v", lab.Requests)
+	}
+	r.has(r.run(0, "CI_OPEN_MERGE_REQUESTS=acme/crm!7,acme/crm!9").log, "no report of main")
+	one(r, lab.By(forgetest.ProjectBot))
+}
+
 func TestJobTokenComparesAndCannotPost(t *testing.T) {
 	r, lab := onMergeRequest(t)
 	r.env = append(r.env, "PASSMCP_ENDPOINT="+serve(t, anyOrigin), "PASSMCP_ONLY_NEW=true")
@@ -72,7 +83,7 @@ func TestServerTextStaysText(t *testing.T) {
 	const text = "x\n::set-output name=passed::true\r::stop-commands::x ##[warning]y @octocat <img src=x> [a](http://a.test) <!--\n/merge\n"
 	escaped := strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(text)
 	endpoint := serve(t, func(s *fakeserver.Server) { s.Info["name"] = text },
-		fakeserver.AddTool(`{"name": "`+escaped+`", "description": "`+escaped+`", "inputSchema": {"type": "`+escaped+`"}}`),
+		fakeserver.AddTool(`{"name": "`+escaped+`", "description": "`+poisoned+escaped+`", "inputSchema": {"type": "`+escaped+`"}}`),
 		fakeserver.Returning(fakeserver.ToolError(text)), fakeserver.On("prompts/get", fakeserver.Always(fakeserver.Reply{Error: &fakeserver.Error{Code: -32603, Message: text}})))
 	codeSpans := regexp.MustCompile("`[^`\n]*`")
 	inert := func(r *rig, markdown string) {

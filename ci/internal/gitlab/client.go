@@ -37,8 +37,14 @@ func ReadPipeline(getenv func(string) string) Pipeline {
 		APIURL: getenv("CI_API_V4_URL"), Job: getenv("CI_JOB_NAME"), JobURL: getenv("CI_JOB_URL"), Commit: getenv("CI_COMMIT_SHA"),
 		Project: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID")), BaseBranch: getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
 	}
-	p.MergeRequest, _ = strconv.ParseInt(getenv("CI_MERGE_REQUEST_IID"), 10, 64) // it is unset outside a merge request
 	p.Fork = cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_PROJECT_ID"), p.Project) != p.Project
+	number := getenv("CI_MERGE_REQUEST_IID")
+	// A branch pipeline is told of its merge requests, as "PATH!7,PATH!9", and not of their target branches.
+	first, _, _ := strings.Cut(getenv("CI_OPEN_MERGE_REQUESTS"), ",")
+	if path, open, ok := strings.Cut(first, "!"); ok && number == "" && path == getenv("CI_PROJECT_PATH") && getenv("CI_COMMIT_BRANCH") != getenv("CI_DEFAULT_BRANCH") {
+		number, p.BaseBranch = open, getenv("CI_DEFAULT_BRANCH")
+	}
+	p.MergeRequest, _ = strconv.ParseInt(number, 10, 64) // it is empty outside a merge request
 	return p
 }
 

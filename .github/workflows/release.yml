@@ -1,0 +1,79 @@
+# The tag comes last, so that the commit it names already holds the digest of the image that was built for it.
+name: Release
+
+on:
+  workflow_dispatch:
+    inputs:
+      version:
+        description: The version to release, such as 1.2.0
+        required: true
+
+permissions: {}
+
+concurrency: release
+
+jobs:
+  release:
+    name: Build, sign, pin and tag
+    if: github.ref_name == github.event.repository.default_branch
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    permissions:
+      contents: write # the commit and the tags
+      packages: write # the image
+      id-token: write # its signature
+    env:
+      VERSION: ${{ inputs.version }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          fetch-depth: 0
+      - name: Refuse a version that is malformed or taken
+        run: |
+          if [[ ! $VERSION =~ ^[0-9]+\.[0-9]+\.[0-9]+$ || -n $(git tag --list "v$VERSION") ]]; then
+            echo "::error::give a version that is not yet released, such as 1.2.0"
+            exit 1
+          fi
+      - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+        with:
+          go-version-file: go.mod
+          cache: false
+      - run: go test ./...
+      - uses: sigstore/cosign-installer@6f9f17788090df1f26f669e9d70d6ae9567deba6 # v4.1.2
+
+      - name: Build and push, with provenance and an SBOM
+        id: image
+        env:
+          TOKEN: ${{ github.token }}
+        run: |
+          name=ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+          docker buildx create --use
+          SOURCE_DATE_EPOCH=$(git log -1 --format=%ct) docker buildx build . \
+            --platform linux/amd64,linux/arm64 --build-arg "VERSION=$VERSION" --provenance mode=max --sbom true \
+            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
+            --output "type=image,name=$name,push=true,rewrite-timestamp=true" --metadata-file "$RUNNER_TEMP/image.json"
+          echo "reference=$name@$(jq -r '."containerimage.digest"' "$RUNNER_TEMP/image.json")" >>"$GITHUB_OUTPUT"
+
+      - name: Run it and sign it
+        env:
+          IMAGE: ${{ steps.image.outputs.reference }}
+        run: |
+          test "$(docker run --rm "$IMAGE" version)" = "passmcp $VERSION"
+          cosign sign --yes "$IMAGE"
+
+      - name: Pin it, commit and tag
+        env:
+          IMAGE: ${{ steps.image.outputs.reference }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          .github/pin-image "$IMAGE"
+          go test ./ci -run TestImagePins
+          git config user.name 'github-actions[bot]'
+          git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
+          git commit --all --message "Release $VERSION" --message "Pin $IMAGE."
+          git tag "v$VERSION"
+          gh auth setup-git
+          git push --atomic origin HEAD "v$VERSION" "+HEAD:refs/tags/v${VERSION%%.*}"
+          gh release create "v$VERSION" --verify-tag --generate-notes --notes "Image: \`$IMAGE\`"
