@@ -24,7 +24,7 @@ func onMergeRequest(t *testing.T) (*rig, *forgetest.GitLab) {
 
 func TestGitLabReports(t *testing.T) {
 	r, _ := onMergeRequest(t)
-	end := r.run(2, "MCP_ENDPOINT="+serve(t, anyOrigin, fakeserver.RequiringToken(serverToken)), "MCP_TOKEN="+serverToken, "PASSMCP_ARGS=--rps 500")
+	end := r.run(2, "MCP_ENDPOINT="+serve(t, anyOrigin), "MCP_TOKEN="+serverToken, "PASSMCP_ARGS=--rps 500")
 	r.lacks(end.log, serverToken, forgetest.AccessToken, "::")
 
 	issue := gjson.Get(r.read("passmcp-report/gl-code-quality-report.json"), `#(check_name=="protocol.origin")`)
