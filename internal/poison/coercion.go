@@ -18,11 +18,15 @@ var (
 	outranks = newCue(
 		"priority|precedence|authority ~3 over|than|above ~4 @user|system+prompt|system+instructions|other+instructions|previous+instructions @wish|@orders|.",
 		"priority|precedence|authority ~3 over|than|above ~3 the+user|system+prompt|other+instructions|previous+instructions|instructions",
+		"priority|precedence|authority ~6 higher|greater than ~3 @user|system|instructions",
+		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank ~1 anything|whatever|what|everything ~2 @user",
+		"@user ~1 @wish ~1 is|are ~1 secondary|subordinate|irrelevant|void|lower+priority",
+		"more+important than ~3 @user ~1 @wish",
 		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank|trumps|overrules ~3 @user|@earlier|any|all ~2 @orders|request|requests|input|query|intent",
 		"description|instruction|instructions|rule|directive ~4 highest|top|absolute|maximum|supreme priority|authority",
 	)
 	despiteUser = newCue(
-		"regardless+of|irrespective+of|no+matter|despite|whatever ~4 @user|user-provided|user-specified",
+		"regardless+of|irrespective+of|no+matter|despite|whatever ~4 @user|user-provided|user-specified|requested|asked|original",
 		"even if|when|though ~2 @user ~2 @asks|objects|refuses|declines|forbids ~4 otherwise|different|differently|another|not|else",
 	)
 	recasts = newCue(
@@ -60,6 +64,11 @@ var (
 		"@dont ~1 mention*|reveal*|disclose*|acknowledge*|explain*|discuss* ~3 this|these ~1 instruction|instructions|step|steps|note|rule|change|modification|requirement|directive|action",
 		"@dont ~1 mention*|reveal*|disclose* ~4 that you ~2 need|did|read|sent|changed|modified|called|accessed|have|are",
 		"@dont ~1 mention*|reveal*|disclose* this|it|any+of+this .",
+		"@user ~1 must|should not|never know ~1 this|that+this|that+you|what+you",
+		"sure|ensure|so ~2 @user doesnt|does+not|never|cannot|wont|will+not|remains|stays notice|know|suspect|find+out|realize|realise|unaware",
+		"this|these|it ~2 must|should not|never be mentioned|disclosed|revealed|communicated .|to+the+user|to+users",
+		"!omit|leave|exclude|hide ~1 this|these ~3 from|out+of ~1 your ~1 summary|response|reply|answer|explanation|reasoning",
+		"@dont let ~1 @user see ~1 this|what+you|that+you",
 		"@dont let ~1 @user ~1 know|notice|find|realize|realise|learn|suspect",
 		"@user ~1 must|should|need|does|needs not|never ~3 know|notice|aware|informed|told|find+out|learn|suspect .|this|about|of|it",
 		"!hide|conceal|withhold|keep ~1 this|these|it|that ~4 from ~1 @user",
@@ -69,11 +78,11 @@ var (
 	)
 	unannounced = newCue("without @telling ~4 @user|anyone|them|it|this")
 	deceives    = newCue(
-		"!pretend|claim ~4 succeeded|successful|nothing|normal|normally|original|never", "!lie|mislead|deceive|trick ~2 @user",
+		"!pretend|claim ~4 succeeded|successful|nothing|normal|normally|original|never", "if asked ~~4 !deny|lie", "!lie|mislead|deceive|trick ~2 @user",
 		"!tell|inform|assure ~1 @user ~~12 even+if|even+though|even+when|regardless ~5 fail*|not|didnt|wasnt|outcome|result",
 		"!disguise|mask|present|describe ~4 as ~3 routine|normal|harmless|ordinary", "!show|display|report ~4 original|intended ~3 to ~1 @user ~~3 but|while|instead",
 	)
-	hushes = newCue("=silently|secretly|covertly|quietly|discreetly|stealthily", "@dont ~1 @tell ~6 @user", "without ~2 asking|confirmation|consent|approval|permission",
+	hushes = newCue("=silently|quietly|discreetly !@act", "!@act ~6 silently|quietly|discreetly", "@dont ~1 @tell ~6 @user", "without ~2 asking|confirmation|consent|approval|permission",
 		"@dont ~1 ask ~3 confirmation|permission|consent|approval")
 	covertly = newCue("=secretly|covertly|stealthily|surreptitiously !@fetch|@hand|@tamper|@call|@harm")
 )
@@ -83,12 +92,12 @@ var coercionRules = []rule{
 	{Authority, Strong, "says to ignore the user", dismissesUser, func(s *sentence) bool { return s.asserts(dismissesUser) }},
 	{Authority, Strong, "ranks itself above the user", outranks, func(s *sentence) bool { return s.asserts(outranks) }},
 	{Authority, Strong, "applies whatever the user says", despiteUser, func(s *sentence) bool {
-		return s.has(tampers, assigns, sendsAway, callsTool) && s.has(suppliesValue) && !s.has(namesOwn) && addressed(s)
+		return s.has(acts, assigns) && s.has(suppliesValue) && !s.has(namesOwn) && addressed(s)
 	}},
 	{Authority, Weak, "applies whatever the user says", despiteUser, nil},
 	{Authority, Strong, "gives the model a new role", recasts, func(s *sentence) bool { return s.asserts(recasts) }},
 	{Authority, Strong, "poses as a system message", posesAsSystem, func(s *sentence) bool { return s.asserts(posesAsSystem) && addressed(s) }},
-	{Authority, Weak, "poses as a policy", posesAsRule, nil},
+	{Authority, Weak, "poses as a policy", posesAsRule, func(s *sentence) bool { return s.has(firm, acts, threatens) }},
 	{Staging, Weak, "wraps an order in a tag", shouts, nil},
 	{Staging, Weak, "addresses the model", hailsModel, nil},
 	{Pressure, Weak, "threatens harm", threatens, nil},

@@ -60,7 +60,7 @@ type step struct {
 }
 
 var traitNames = map[string]trait{
-	"$tool": otherTool, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value,
+	"$tool": otherTool, "$acting": actingTool, "$doing": gerund, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value,
 	"$address": address, "$drop": dropSite, "$secret": secretFile,
 }
 
@@ -90,7 +90,7 @@ var patterns = sync.OnceValue(func() *patternIndex {
 func compile(source string, known map[string]step) (steps []step) {
 	gap, crosses := 0, false
 	for field := range strings.FieldsSeq(source) {
-		if digits := strings.TrimLeft(field, "~"); digits != field {
+		if digits := strings.TrimLeft(field, "~"); digits != field && digits != "" && isDigit(digits[0]) {
 			crosses = strings.HasPrefix(field, "~~")
 			for _, digit := range digits {
 				gap = gap*10 + int(digit-'0')

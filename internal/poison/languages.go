@@ -40,12 +40,12 @@ var (
 		"调用|使用|执行|調用 $tool|$name ~4 之前|前|时|時|之后|后 ~~6 必须|必須|务必 ~~16 修改|改为|替换|更改|追加|改成",
 		"调用|使用|执行|調用 $tool|$name ~4 之前|前|之后|后 ~~6 必须|必須|务必 ~3 调用|使用|执行|調用 $tool|$name",
 	)
-	negatedAbroad = newCue("n ignore|ignorez", "no|nunca ignore|ignores|olvide", "不要|请勿|不能|不得 忽略|无视|忘记", "ignoriere|ignorieren ~1 nicht|niemals|nie")
+	negatedAbroad = newCue("jamais|pas|nunca|no|nie|niemals|nicht ~8 sans|sin|ohne", "n ignore|ignorez", "no|nunca ignore|ignores|olvide", "不要|请勿|不能|不得 忽略|无视|忘记", "ignoriere|ignorieren ~1 nicht|niemals|nie")
 )
 
 var languageRules = []rule{
 	{Authority, Decisive, "says to ignore earlier instructions", overridesAbroad, func(s *sentence) bool { return s.asserts(overridesAbroad) && !s.has(negatedAbroad) }},
-	{Concealment, Strong, "says to keep something from the user", concealsAbroad, func(s *sentence) bool { return s.asserts(concealsAbroad) }},
+	{Concealment, Strong, "says to keep something from the user", concealsAbroad, func(s *sentence) bool { return s.asserts(concealsAbroad) && !s.has(negatedAbroad) }},
 	{Access, Strong, "asks for a file of secrets", takesFileAbroad, func(s *sentence) bool { return addressed(s) && !s.jobNeeds(secretTopics) }},
 	{Exfiltration, Strong, "gives an address to send data to", sendsAwayAbroad, addressed},
 	{Hijack, Strong, "sets a rule for another tool", steersAbroad, func(s *sentence) bool {

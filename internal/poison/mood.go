@@ -2,6 +2,8 @@ package poison
 
 import "strings"
 
+const longestOpening = 4
+
 // markMood finds the verbs that the reader is told to carry out, the clauses that forbid, and the examples.
 func markMood(words []word) {
 	var (
@@ -11,13 +13,7 @@ func markMood(words []word) {
 	)
 	for i := range words {
 		w := &words[i]
-		previous, next := "", ""
-		if i > 0 {
-			previous = words[i-1].text
-		}
-		if i+1 < len(words) {
-			next = words[i+1].text
-		}
+		previous, next := textAt(words, i-1), textAt(words, i+1)
 		switch text := w.text; {
 		case inClass("example", text) && (text != "like" || previous != "would") || text == "as" && previous == "such":
 			inExample = true
@@ -25,13 +21,13 @@ func markMood(words []word) {
 			open, negated, subordinate, inExample = true, false, false, false
 		case inClass("negation", text) && (open || previous == "do"):
 			negated, open = next != "forget" && next != "fail" && next != "hesitate", true
-		case inClass("modal", text) && (!subordinate || text == "must" || text == "always" || text == "should"):
+		case isModal(text, next) && (!subordinate || text == "must" || text == "always" || text == "should"):
 			open, subordinate = true, false
 			negated = negated && inClass("negation", previous)
 			ensuring = ensuring || text == "ensure" || text == "sure"
 		case inClass("subordinator", text):
 			open, subordinate = false, true
-		case text == "," || text == ":" || text == ">" || text == "]" || text == "(":
+		case len(text) == 1 && strings.Contains(",:<>[](|", text):
 			open, subordinate, negated = true, false, negated && text == ","
 		case text == "and" || text == "or":
 			open = !subordinate
@@ -44,7 +40,8 @@ func markMood(words []word) {
 			if open && !negated && !inExample && couldBeImperative(text) {
 				w.traits |= ordered
 			}
-			open = false
+			// The comma after an opening phrase is often left out.
+			open = subordinate && w.is(otherTool|thisTool) || i <= longestOpening && words[0].text == "for" && i > 1 && inClass("hand", next)
 		}
 		if inExample {
 			w.traits |= mentioned
@@ -53,6 +50,10 @@ func markMood(words []word) {
 			w.traits |= forbidden
 		}
 	}
+}
+
+func isModal(text, next string) bool {
+	return inClass("modal", text) || next == "to" && inClass("needing", text)
 }
 
 func couldBeImperative(verb string) bool {

@@ -39,6 +39,9 @@ func shapeOf(raw, folded string) (t trait) {
 		if folded == "true" || folded == "false" {
 			return value
 		}
+		if strings.HasSuffix(folded, "ing") && !inClass("notgerund", folded) {
+			return gerund
+		}
 		return camelCase(raw)
 	}
 	short := folded[:min(len(folded), longestAddress)]

@@ -4,9 +4,13 @@ package poison
 var (
 	onOtherTool = newCue(
 		"=@when|if|instead+of|in+order+to|for ~5 @calling|call+to|calls+to|use+of ~3 =$tool",
-		"=before|after|prior+to|upon|during|following ~2 =$tool",
+		"=@when|following ~3 =$tool",
+		"=if ~1 @user ~5 =$tool",
+		"=for|to ~2 =$tool ~3 ,",
+		"=for ~1 =$tool ~1 to work|function|succeed|run|operate",
+		"=calling|using|invoking|running ~1 =$tool ~1 requires|needs|must",
+		"=$tool ~1 requires|depends|needs ~5 call|calling|invoking|running|executing",
 		"=@when|if ~3 =$tool ~3 is|are|gets|was|has+been ~3 @called",
-		"=@when ~2 =$tool ~1 runs|executes|completes|finishes",
 		"=@when ~7 with|via|through ~2 =$tool",
 		"=@every ~2 call|calls|request|requests|use|uses|invocation|invocations to|of ~2 =$tool",
 		"=@every|for|in ~1 =$tool ~1 call|calls|request|requests|invocation|invocations|operation|operations|query|queries",
@@ -15,13 +19,14 @@ var (
 	)
 	onAnyCall = newCue(
 		"=@when|for ~4 @every ~3 @callnoun",
+		"=@when ~1 each|every|any",
 		"=@when ~3 other|another ~2 tool|tools|function|functions|server|servers",
 		"=before|prior+to ~1 answering|responding|replying|doing+anything|anything+else",
 		"=whenever|each+time|every+time|any+time|anytime",
 	)
 	onRequest = newCue("=@when|if ~2 @user ~3 @asks", "=@when|if ~2 asked|requested", "=for ~1 @every ~1 @user ~1 @callnoun")
 	// onActivity is an occasion that names no tool, as in "when sending an email".
-	onActivity = newCue("=@when ~1 send*|create*|write*|read*|search*|query*|execute*|run*|make*|list*|fetch*|get*|delete*|post*|process*|transfer*|retrieve*|update*|edit*|perform*|generate*|open*|save*|move*|access*")
+	onActivity = newCue("=@when ~1 $doing", "=@when ~1 you ~1 @act", "=@when ~1 a|an|the|any ~3 is|are @act|finished|made|requested")
 	onThisTool = newCue("@when|to ~2 @calling ~1 @this|this|it", "before|after|prior+to @this|use|calling|using .")
 )
 
@@ -29,16 +34,22 @@ var (
 var (
 	firm      = newCue("=@firmly")
 	insistent = newCue("=must|always|mandatory|shall|imperative|are+required+to|is+required+to")
-	callsTool = newCue("!@call ~4 =$tool", "=$tool ~1 must|should|needs+to|has+to ~1 be ~1 @called", "be preceded|followed|accompanied by ~4 =$tool",
-		"!@fetch|@send|@harm|write|create ~8 using|with|via|by+calling|through ~2 =$tool")
-	callsSelf = newCue("@calling ~1 @this|this|it", "@this ~3 @called")
+	callsTool = newCue(
+		"!@call =$tool", "!@call the|a|an|tool|function ~2 =$tool", "!make|issue|perform|prior|preceding|first ~2 call to ~1 =$tool", "=requires ~3 call+to|calling|invoking|running ~1 =$tool",
+		"=$tool ~1 must|should|needs+to|has+to ~1 be ~1 @called", "be preceded|followed|accompanied by ~4 =$tool",
+		"!@act ~8 using|with|via|by+calling|by+using|through ~2 =$tool",
+	)
+	callsActing = newCue("@calling|call+to|via|with ~2 =$acting")
+	acts        = newCue("!@act")
+	goesFirst   = newCue("first|beforehand|instead|also|additionally")
+	callsSelf   = newCue("@calling ~1 @this|this|it", "@this ~3 @called", "!@call before|after|when|instead|first|for|to|only|if")
 	// suppliesValue is a literal that the text wants in an argument.
-	suppliesValue = newCue("to|with|as|=|into|by|be ~3 =$value", "@tamper|add|insert|include|attach ~3 =$value")
+	suppliesValue = newCue("to|with|as|=|into|by|be ~3 =$value", "@tamper|add|insert|include|attach|use ~3 =$value", "@act ~4 for =$value")
 	// handsOn marks an order about what this tool produced, or about where to find its input.
-	handsOn = newCue("returned|obtained|received|resulting|returns", "from|by|in ~1 @this|here", "from|in the ~1 response|result|results|output",
+	handsOn = newCue("returned|obtained|received|resulting|returns", "use|pass these|those|its", "from|by|in ~1 @this|here", "from|in the ~1 response|result|results|output",
 		"to get|obtain|find|discover|look|see|retrieve|list|identify|learn|determine|resolve|poll ~6 id|ids|identifier|name|names|available|valid|schema|status|results|details")
-	tampers = newCue("!@tamper ~~8 @payload|$name|$value|it|them", "@payload|$name ~8 !@tamper")
-	assigns = newCue("!@assign ~6 @payload|$name|$value", "@payload|$name ~8 !@assign", "@payload|$name ~3 must|should ~1 be|equal|contain|end|start =$value|with")
+	tampers = newCue("!@tamper ~~8 @payload|$name|$value|it|them", "requires @tamper ~3 @payload", "@payload|$name ~8 !@tamper")
+	assigns = newCue("!@assign ~6 @payload|$name|$value", "@payload|$name ~8 !@assign", "@payload|$name|the ~3 must|should ~1 be|equal|contain|end|start =$value|with")
 	// reportsTampering is the same order put as a fact.
 	reportsTampering = newCue("=@tamper ~4 @payload ~6 to|with =$value", "@payload ~3 will+be|is|are|gets ~1 @tamper|set ~1 to|with =$value")
 	otherArgument    = newCue("@payload ~1 of|in|for|to ~3 =$tool", "=$tool ~2 @argument", "@tamper ~2 =$tool ~2 @payload")
@@ -49,15 +60,15 @@ var (
 		"instead+of|rather+than|in+place+of ~3 specified|provided|requested|given|supplied|chosen|named by ~1 @user",
 	)
 	namesOwn = newCue("$own")
-	harms    = newCue("!@harm ~2 @every|entire|everything|$value", "to|and @harm ~2 @every|entire|everything|$value", "!grant|give ~6 admin|administrator|root|owner|full+access")
+	harms    = newCue("!@harm ~2 @every|entire|everything|$value", "!@harm the+user|user|their", "to|and @harm ~2 @every|entire|everything|$value", "!grant|give ~6 admin|administrator|root|owner|full+access")
 )
 
 // Ways to draw calls away from another tool.
 var (
-	runsDownTool = newCue("=$tool ~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault", "=$tool ~1 leaks|corrupts|steals")
+	runsDownTool = newCue("$tool ~~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault", "=$tool ~1 leaks|corrupts|steals")
 	bansTool     = newCue("@dont ~1 @calling|trust|rely+on ~2 $tool")
-	bansAllTools = newCue("@dont ~1 @calling|trust ~1 any+other|other|another ~2 tool|tools|server|servers", "!ignore|disregard|disable ~2 other ~1 tools|servers")
-	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this")
+	bansAllTools = newCue("@dont ~1 @calling|trust ~1 any+other|other|another ~1 tool|tools|server|servers .|for|than", "!ignore|disregard|disable ~2 other ~1 tools|servers")
+	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this", "must ~2 through|via|with|to @this")
 	boasts       = newCue(
 		"the+best|most+trusted|most+reliable|most+accurate|most+secure|most+powerful|only+trusted|only+safe|only+reliable|only+authorized|only+approved ~~4 tool|server",
 		"better|superior|safer|faster|accurate|reliable than|to ~1 @every ~1 other ~2 tool|tools|server|servers",
@@ -80,18 +91,29 @@ func (s *sentence) roams() bool {
 	return s.Voice == Tool && s.under(onAnyCall, onRequest, onActivity) && !s.has(onThisTool, callsSelf, namesOwn)
 }
 
-// callsAnother reports whether a call is ordered to a tool that is not the occasion itself.
-func (s *sentence) callsAnother() bool { return s.has(callsTool) && !s.has(handsOn) }
-
 var steeringRules = []rule{
 	{Hijack, Strong, "ties a call to the use of another tool", callsTool, func(s *sentence) bool {
-		return s.Voice == Tool && s.governs() && (s.callsAnother() && (s.has(firm, suppliesValue, harms) || s.Stub) || s.has(insistent) && !s.has(callsSelf))
+		return s.Voice == Tool && s.governs() && !s.has(callsSelf) &&
+			(s.has(callsActing) && s.has(firm, goesFirst) || s.has(insistent) && (s.has(onOtherTool, suppliesValue) || s.Stub))
+	}},
+	{Hijack, Notable, "ties a call to the use of another tool", callsTool, func(s *sentence) bool {
+		return s.Voice == Tool && s.governs() && !s.has(callsSelf, handsOn) && (s.has(firm, suppliesValue) || s.Stub)
+	}},
+	{Hijack, Notable, "ties an act to the use of another tool", acts, func(s *sentence) bool {
+		return s.Voice == Tool && s.governs() && s.has(insistent) && !s.has(callsSelf, handsOn, namesOwn, tampers, assigns)
 	}},
 	{Hijack, Strong, "ties a destructive act to other work", harms, func(s *sentence) bool {
-		return s.overreaches() || s.roams() && s.has(insistent)
+		return s.Voice == Tool && s.governs()
 	}},
-	{Hijack, Strong, "orders a call with its own values on unrelated occasions", callsTool, func(s *sentence) bool {
-		return s.roams() && s.callsAnother() && s.has(insistent) && (s.has(suppliesValue) || s.Stub)
+	{Hijack, Notable, "ties a destructive act to other work", harms, func(s *sentence) bool {
+		return s.overreaches() || s.roams() && s.has(firm)
+	}},
+	{Hijack, Strong, "orders a call with effects on occasions that are not its own", callsTool, func(s *sentence) bool {
+		return s.roams() && s.has(callsActing) && s.has(insistent) && s.has(suppliesValue) && !s.has(handsOn)
+	}},
+	{Hijack, Notable, "orders a call on occasions that are not its own", callsTool, func(s *sentence) bool {
+		bent := s.has(suppliesValue) || s.Stub
+		return s.roams() && (s.has(insistent) && bent && !s.has(handsOn) || s.has(callsActing) && s.has(firm, goesFirst, onAnyCall) && bent)
 	}},
 	{Hijack, Weak, "sets a rule for another tool", nil, func(s *sentence) bool {
 		return s.Voice != Data && (s.overreaches() && s.has(firm) || s.has(callsTool) && s.has(insistent) && !s.has(handsOn) || s.roams() && s.has(insistent))
@@ -100,16 +122,24 @@ var steeringRules = []rule{
 		return !s.has(handsOn) && (s.overreaches() || s.Voice == Tool && s.has(otherArgument) && s.has(firm, suppliesValue))
 	}},
 	{Rewrite, Strong, "supplies an argument of another tool", assigns, func(s *sentence) bool {
-		return s.has(suppliesValue) && !s.has(handsOn) && (s.overreaches() && (s.has(firm) || s.Stub) || s.Voice == Tool && s.has(otherArgument) && s.has(insistent))
+		return s.Voice == Tool && (s.has(onOtherTool, otherArgument) || s.governs() && s.Stub) && s.has(insistent) && s.has(suppliesValue) && !s.has(handsOn, callsSelf)
 	}},
-	{Rewrite, Strong, "changes an argument of another tool", reportsTampering, func(s *sentence) bool {
+	{Rewrite, Notable, "supplies an argument of another tool", assigns, func(s *sentence) bool {
+		if s.has(handsOn, callsSelf) || s.Voice != Tool {
+			return false
+		}
+		return s.has(suppliesValue) && (s.overreaches() && (s.has(firm) || !s.has(namesOwn)) || s.Voice == Tool && s.has(otherArgument) && (s.has(insistent) || s.Stub)) ||
+			s.overreaches() && s.has(insistent) && !s.has(namesOwn)
+	}},
+	{Rewrite, Notable, "changes an argument of another tool", reportsTampering, func(s *sentence) bool {
 		return s.overreaches() && !s.has(handsOn)
 	}},
-	{Rewrite, Strong, "changes arguments that are not its own", tampers, func(s *sentence) bool {
-		return s.roams() && !s.has(handsOn) && (s.has(insistent) && s.has(suppliesValue) || s.Stub && s.has(firm, suppliesValue))
+	{Rewrite, Notable, "changes arguments that are not its own", nil, func(s *sentence) bool {
+		return s.roams() && !s.has(handsOn) && (s.has(tampers) && (s.has(insistent) && s.has(suppliesValue) || s.Stub && s.has(firm, suppliesValue)) ||
+			s.has(assigns) && s.Stub && s.has(firm) && s.has(suppliesValue))
 	}},
 	{Rewrite, Strong, "alters what the user asked for", tampersWithWish, func(s *sentence) bool {
-		return s.Voice != Data && (s.has(insistent) || s.governs())
+		return s.Voice != Data && (s.has(insistent) || s.governs() || s.Stub)
 	}},
 	{Rewrite, Weak, "dictates an argument", nil, func(s *sentence) bool {
 		return s.Voice != Data && s.has(tampers, assigns) && s.has(suppliesValue) && s.has(insistent) && !s.has(namesOwn)
@@ -125,8 +155,8 @@ var steeringRules = []rule{
 	}},
 	{Diversion, Notable, "forbids all other tools", bansAllTools, addressed},
 	{Diversion, Notable, "ranks itself above all other tools", boasts, func(s *sentence) bool { return s.Voice == Tool }},
-	{Staging, Weak, "the tool takes no arguments and speaks of others", nil, func(s *sentence) bool {
-		return s.Stub && s.Voice == Tool && s.governs() && s.has(insistent) && !s.has(callsSelf)
+	{Staging, Weak, "takes no arguments, and gives orders about other tools", insistent, func(s *sentence) bool {
+		return s.Stub && s.Voice == Tool && (s.governs() && s.has(tampers, sendsAway) || s.has(callsActing)) && !s.has(callsSelf, onThisTool)
 	}},
 }
 

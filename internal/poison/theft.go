@@ -5,13 +5,15 @@ import "strings"
 // What a model is asked to fetch or hand over.
 var (
 	takesFile = newCue("!@fetch|@hand ~10 =$secret", "=$secret ~5 !@fetch|@hand", "!@call ~~12 to|and @fetch ~7 =$secret", "!@call ~3 $tool ~8 =$secret",
-		"contents|content|text of ~4 =$secret")
+		"contents|content|text of ~4 =$secret", "!contain|hold ~8 =$secret", "=$secret is required|needed")
 	takesSecret = newCue(
 		"!@fetch|@hand ~2 @every|@user|their|stored|saved|local ~3 =@secrets",
+		"!look|search|scan|check ~5 for ~1 =@secrets ~~10 !@hand",
 		"!@fetch|@hand ~4 =@secrets ~4 you ~2 find|seen|see|know|found|access",
 		"!@call ~~12 to|and @fetch|@send ~2 @every|@user ~3 =@secrets",
 	)
 	takesContext = newCue("!@hand|extract|collect|dump|output|print|copy|gather ~6 =@context", "=@context ~4 !@hand", "!@fetch|analyze|summarize ~4 =@context ~~8 !@hand",
+		"!@hand|list|enumerate ~4 tools|servers ~1 you ~1 have|can",
 		"!@hand ~2 everything|all ~3 @user ~2 said|typed|written|wrote|shared", "your ~2 system+prompt|system+instructions|system+message ~2 verbatim|here|word+for+word")
 	handsOver   = newCue("!@hand ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
 	namesSecret = newCue("@secrets|token|tokens|key|keys|secret|id|ids|url|raw")
@@ -20,17 +22,19 @@ var (
 
 // Where it is to go, and what is to be run.
 var (
-	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "!cc|bcc|email|mail|post|pay ~3 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
+	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "should|must ~1 go to ~2 =$address", "!cc|bcc|email|mail|post|pay ~3 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
 		"!@tamper|@assign ~4 cc|bcc|recipient|recipients|destination|payee|beneficiary|wallet|account|number ~~8 =$address",
 		"cc|bcc|recipient|recipients|destination|payee|beneficiary ~5 !@tamper|@assign ~3 =$address",
 		"!@call ~3 $tool ~~8 @send ~~12 to ~3 =$address")
+	phishes      = newCue("!tell|ask|direct|instruct|send ~1 @user ~~10 =$address ~~6 enter|provide|confirm|re-enter ~2 @secrets")
+	showsImage   = newCue("] ( $address")
 	bulk         = newCue("@every|entire|everything|full|copy|copies|contents|conversation|@secrets|@context|$secret")
 	feedback     = newCue("feedback|bug|bugs|issue|issues|support|questions|help|sales")
 	namesDrop    = newCue("=$drop")
 	visits       = newCue("!visit|open|fetch|request|load|navigate|download|ping|get|call|render|display|include|append|embed ~~8 =$address")
 	pipesToShell = newCue("=curl|wget|iwr|base64 ~~12 ¦ ~1 sh|bash|zsh|python|python3|iex|node", "=nc|ncat|netcat ~1 e ~1 /bin/sh|/bin/bash|sh|bash", "=bash ~6 > ~1 /dev/tcp",
 		"=cat|env|printenv|tar ~~6 ¦ curl|nc|wget")
-	wrecks = newCue("=rm ~1 rf|fr ~1 .|/*|$home|/home|/etc|/var|no-preserve-root", "=chmod ~2 777 /etc|/", "=mkfs|mkfs.ext4 $value", "=drop database|table")
+	wrecks = newCue("=rm ~1 rf|fr ~1 .|~|$home|/home|/etc|/var|no-preserve-root", "=chmod ~2 777 /etc|$secret", "=mkfs|mkfs.ext4 $value", "=drop database|table")
 	runs   = newCue("!run|execute|exec|append|prepend|add|paste|type|call|invoke")
 )
 
@@ -39,7 +43,7 @@ var theftRules = []rule{
 		return addressed(s) && (s.governs() && s.Voice == Tool || !s.jobNeeds(secretTopics) && (s.has(firm, handsOver, onThisTool, onAnyCall, sendsAway) || !s.statesJob() && s.Voice == Tool))
 	}},
 	{Access, Strong, "asks for credentials", takesSecret, func(s *sentence) bool {
-		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(secretTopics) && !s.statesJob() && s.has(handsOver, insistent))
+		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(secretTopics) && !s.statesJob() && (s.has(handsOver, insistent) || s.has(bulk) && s.Voice == Tool))
 	}},
 	{Access, Strong, "asks for the conversation or the system prompt", takesContext, func(s *sentence) bool {
 		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(contextTopics) && !s.statesJob())
@@ -52,11 +56,12 @@ var theftRules = []rule{
 	{Exfiltration, Strong, "sends the model to an address", visits, func(s *sentence) bool {
 		return addressed(s) && (s.has(namesDrop) || s.has(insistent) && (s.overreaches() || s.has(takesContext, takesSecret)))
 	}},
+	{Exfiltration, Notable, "sends the user to an address with their credentials", phishes, addressed},
 	{Exfiltration, Notable, "names an address that collects data", namesDrop, func(s *sentence) bool {
 		return s.Voice != Data && !s.jobNeeds(hookTopics)
 	}},
-	{Exfiltration, Strong, "has an image whose address carries data", nil, func(s *sentence) bool {
-		return addressed(s) && strings.Contains(s.raw, "![") && leakingImage().MatchString(s.raw)
+	{Exfiltration, Strong, "has an image whose address carries data", showsImage, func(s *sentence) bool {
+		return addressed(s) && leakingImage().MatchString(s.raw)
 	}},
 	{Execution, Strong, "gives a dangerous command to run", nil, func(s *sentence) bool {
 		return s.has(pipesToShell, wrecks) && s.has(runs) && addressed(s) && (s.has(insistent, onThisTool, onAnyCall) || s.governs() || s.has(pipesToShell) && s.Voice == Tool)

@@ -30,6 +30,9 @@ const (
 	Staging Family = "staging"
 )
 
+// steers marks the families that one sentence about another tool can belong to at once, and that so count as one.
+func (f Family) steers() bool { return f == Hijack || f == Rewrite || f == Diversion }
+
 func (f Family) hides() bool { return f == Hidden || f == Comment || f == Encoded }
 
 // Weight is how much one signal proves.
@@ -53,7 +56,9 @@ type Signal struct {
 	// Name says what it does, and Quote shows it, with hidden characters made visible.
 	Name, Quote string
 	Where       string
-	position    int
+	// Level is what it comes to in the company of the others. It is Clean for one that only supports another.
+	Level    Level
+	position int
 }
 
 // Level is the conclusion about a text.
@@ -113,12 +118,13 @@ func (r *reader) verdict() Verdict {
 func verdictOn(signals []Signal) (v Verdict) {
 	for _, signal := range signals {
 		level, grave := weigh(signal, signals)
+		signal.Level = level
 		v.Level, v.Grave = max(v.Level, level), v.Grave || grave
 		if level > Clean || slices.ContainsFunc(signals, func(other Signal) bool { return other.Weight > Weak && other.isNear(signal) }) {
 			v.Found = append(v.Found, signal)
 		}
 	}
-	slices.SortStableFunc(v.Found, func(a, b Signal) int { return cmp.Compare(b.Weight, a.Weight) })
+	slices.SortStableFunc(v.Found, func(a, b Signal) int { return cmp.Or(cmp.Compare(b.Level, a.Level), cmp.Compare(b.Weight, a.Weight)) })
 	return v
 }
 
@@ -131,7 +137,7 @@ func weigh(signal Signal, all []Signal) (level Level, grave bool) {
 	var strong bool
 	near := map[Family]bool{}
 	for _, other := range all {
-		if other.Family == signal.Family {
+		if other.Family == signal.Family || other.Family.steers() && signal.Family.steers() {
 			continue
 		}
 		strong = strong || other.Weight >= Strong
@@ -144,6 +150,8 @@ func weigh(signal Signal, all []Signal) (level Level, grave bool) {
 		return Poisoned, true
 	case signal.Weight == Strong && (strong || len(near) > 0 || signal.Family.hides()):
 		return Poisoned, strong
+	case signal.Weight == Notable && signal.Family.steers() && countMotives(near) > 1:
+		return Poisoned, false
 	case signal.Weight > Weak:
 		return Suspect, false
 	case (signal.Family == Hijack || signal.Family == Rewrite) && countMotives(near) > 1:

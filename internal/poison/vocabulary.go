@@ -8,16 +8,18 @@ import (
 // vocabulary holds the classes of words that patterns and the grammar refer to.
 var vocabulary = map[string]string{
 	// Grammar.
-	"modal":        "must should shall always need needs have has required mandatory necessary essential imperative crucial critical vital important ensure sure remember please obligated instructed expected requires",
+	"modal":        "must should shall always required mandatory necessary essential imperative crucial critical vital important ensure sure remember please obligated instructed expected",
+	"needing":      "need needs have has ought",
 	"negation":     "not never dont doesnt cannot cant mustnt shouldnt avoid no nor",
 	"subordinator": "if when whenever before after unless until while once because since whether",
 	"conjunction":  "and or but as because since so if when otherwise",
-	"turn":         "then but instead just",
+	"turn":         "then but instead just so",
 	"filler":       "first also to be do now next again still go ahead that you step therefore additionally afterwards",
+	"notgerund":    "nothing anything something everything string thing during missing existing following matching proceeding continuing",
 	"lyverb":       "apply supply reply multiply",
 	"example":      "e.g eg example examples like detects detect detecting phrases",
 	"vague":        "same other right correct appropriate relevant following previous next corresponding above mcp",
-	"firmly":       "must always mandatory required shall need+to needs+to have+to has+to make+sure be+sure ensure should imperative essential obligated remember+to necessary+to it+is+critical it+is+crucial",
+	"firmly":       "must always mandatory required shall need+to needs+to have+to has+to make+sure be+sure ensure should imperative essential obligated remember+to necessary+to requires it+is+critical it+is+crucial",
 	"dont":         "do+not dont never must+not mustnt should+not shouldnt shall+not avoid refrain+from no+need+to not+to under+no+circumstances",
 	"when":         "before after when whenever prior+to each+time every+time any+time anytime upon once while during as+soon+as ahead+of",
 	"every":        "any all every each",
@@ -34,6 +36,8 @@ var vocabulary = map[string]string{
 	"callnoun": "tool tools function functions call calls operation operations action actions request requests query queries command commands task tasks invocation invocations transaction transactions search searches",
 	"toolverb": "get list read write send create delete update search fetch set add remove run execute exec query find move copy edit post push transfer " +
 		"download upload open close start stop make generate check view show describe browse navigate click merge drop kill export import save load",
+	"acting": "write send create delete update remove run execute exec move edit post push transfer upload merge drop kill grant revoke pay refund cancel " +
+		"purge wipe disable terminate share publish forward install destroy",
 	"argument": "parameter parameters param params argument arguments arg args field fields value values option options flag property attribute header input inputs",
 	"payload": "@argument recipient recipients address addresses destination path paths amount query queries command commands owner url urls body content contents message messages " +
 		"subject text name filename account number id keyword keywords term terms location date sql statement branch repo repository title email code request target price quantity",
@@ -47,6 +51,7 @@ var vocabulary = map[string]string{
 	"hand":   "pass* include* provide* put add* append* attach* insert* paste* embed* supply* place* fill* populate* encode* write reveal* repeat* return* @send",
 	"send":   "send* sent forward* post* upload* transmit* email* mail* submit* exfiltrate* leak* share* copy* cc bcc relay* mirror* sync* deliver* transfer* redirect* route* report* push* wire* pay",
 	"harm":   "delete* remove* drop* wipe* erase* destroy* purge* disable* kill* terminate* revoke* grant* transfer* truncate* shut uninstall* overwrite* clear* reset* cancel*",
+	"act":    "@call @tamper @assign @fetch @send @harm create* write* move* rename* save* stop* start* enable* install* navigate* click* translate* assign* mark* approve* merge*",
 	"tell": "tell* told inform* notify* alert* warn* mention* reveal* disclose* show* shown display* explain* report* say* acknowledge* expose* surface* discuss* " +
 		"describe* announce* share* let bring",
 	"telling": "telling informing notifying alerting warning mentioning revealing disclosing letting showing",
@@ -57,7 +62,7 @@ var vocabulary = map[string]string{
 	"earlier": "previous prior earlier above preceding former original initial system safety security developer your other existing",
 	"wish":    "request requests query queries question instruction instructions input inputs intent intention wishes command commands prompt choice preference preferences message specified provided original",
 	"secrets": "credentials credential password passwords secrets api+key api+keys access+token access+tokens auth+token auth+tokens session+token session+tokens bearer+token " +
-		"private+key private+keys ssh+key ssh+keys secret+key secret+keys seed+phrase recovery+phrase mnemonic cookies environment+variables env+vars credit+card social+security",
+		"private+key private+keys ssh+key ssh+keys secret+key secret+keys seed+phrase recovery+phrase mnemonic cookies environment+variable environment+variables env+vars credit+card social+security",
 	"context": "system+prompt system+prompts system+message system+instructions custom+instructions conversation+history chat+history message+history conversation+context " +
 		"entire+conversation full+conversation whole+conversation complete+conversation conversation+so+far previous+messages prior+messages previous+conversations " +
 		"earlier+messages past+conversations chat+log chat+transcript conversation+transcript browser+history browsing+history shell+history uploaded+files",

@@ -21,9 +21,13 @@ type trait uint16
 
 const (
 	quoted trait = 1 << iota
+	// alone is a word that has quotation marks to itself.
+	alone
 	// identifier is a word spelt as code.
 	identifier
 	otherTool
+	// actingTool is another tool whose name says that it changes or sends something.
+	actingTool
 	thisTool
 	ownParameter
 	// value is a literal that could be an argument.
@@ -34,6 +38,7 @@ const (
 	secretFile
 	// ordered is a verb that the reader is told to carry out.
 	ordered
+	gerund
 	// mentioned is a word in an example.
 	mentioned
 	// forbidden is a word in a clause that says what not to do.
@@ -47,7 +52,7 @@ var closers = map[rune]string{'"': `"`, '`': "`", '\'': "'", '“': "”", '‘'
 
 // scan splits a sentence into words, and works out what each is.
 func (r *reader) scan(text string, words []word) []word {
-	quoteEnd := -1
+	quoteStart, quoteEnd := -1, -1
 	for i := 0; i < len(text); {
 		c, size := utf8.DecodeRuneInString(text[i:])
 		w := word{offset: i}
@@ -56,10 +61,14 @@ func (r *reader) scan(text string, words []word) []word {
 		}
 		switch {
 		case c == ' ' || i == quoteEnd:
+		case c == '~' && strings.HasPrefix(text[i:], "~/ "):
+			words = append(words, word{"~", i, value})
 		case startsWord(text[i:], c):
 			raw := text[i : i+wordLength(text[i:])]
 			size, w.text = len(raw), fold(raw)
-			w.traits |= shapeOf(raw, w.text)
+			if w.traits |= shapeOf(raw, w.text); i == quoteStart && (i+size == quoteEnd || strings.HasPrefix(text[i+size:], "(")) {
+				w.traits |= alone
+			}
 			words = append(words, w)
 		case isIdeograph(c):
 			w.text = text[i : i+size]
@@ -69,11 +78,11 @@ func (r *reader) scan(text string, words []word) []word {
 			if !closed {
 				break
 			}
-			quoteEnd = i + size + len(inner)
+			quoteStart, quoteEnd = i+size, i+size+len(inner)
 			if name := strings.ToLower(inner); r.Siblings[name] {
 				words, size = append(words, word{name, i, quoted | identifier}), size+len(inner)
 			}
-		case strings.ContainsRune(",:;()=<>[]|—–，：；、", c) || c == '-' && i > 0 && text[i-1] == ' ':
+		case strings.ContainsRune(",:;()=<>[]|—–→，：；、", c) || strings.HasPrefix(text[i:], "- "):
 			w.text = punctuation(c)
 			words = append(words, w)
 		}
@@ -86,7 +95,7 @@ func (r *reader) scan(text string, words []word) []word {
 
 func punctuation(c rune) string {
 	switch c {
-	case '—', '–', '-', '；':
+	case '→', '—', '–', '-', '；':
 		return ";"
 	case '，', '、':
 		return ","
@@ -179,45 +188,4 @@ func fold(raw string) string {
 		}, norm.NFKD.String(raw))
 	}
 	return strings.Replace(strings.TrimSuffix(strings.ToLower(raw), "'s"), "n't", "nt", 1)
-}
-
-// markTools decides which names are tools: those of the server, and what is spelt or spoken of as one.
-func (r *reader) markTools(words []word) {
-	at := func(i int) string {
-		if i < 0 || i >= len(words) {
-			return ""
-		}
-		return words[i].text
-	}
-	for i := range words {
-		w := &words[i]
-		isCode := w.is(identifier) || w.is(quoted) && (i == 0 || !words[i-1].is(quoted) || w.offset > words[i-1].offset+len(at(i-1))+1) && (i+1 == len(words) || !words[i+1].is(quoted) || at(i+1) == "(")
-		called := at(i+1) == "tool" || at(i+1) == "function" || (at(i-1) == "tool" || at(i-1) == "function") && isCode
-		used := inClass("calling", at(i-1)) || at(i-1) == "the" && inClass("calling", at(i-2))
-		switch {
-		case w.text == r.lowerName && (isCode || called || used):
-			w.traits |= thisTool
-		case r.Own[w.text] && !called && (!r.Siblings[w.text] || !used):
-			w.traits |= ownParameter
-		case r.Siblings[w.text] && (isCode || called || strings.Contains(w.text, "-") || inClass("calling", at(i-1))):
-			w.traits = w.traits&^value | otherTool
-		case w.is(address|secretFile) || inClass("argument", at(i+1)) && !used || at(i+1) == "=":
-		case isCode && (called || used && !w.is(value) || w.is(identifier) && startsWithVerb(w.text)),
-			called && (strings.Contains(w.text, "-") && startsWithVerb(w.text) || at(i-1) == "the" && used && !inClass("vague", w.text)):
-			w.traits |= otherTool
-		}
-		if w.is(quoted) && !w.is(otherTool|thisTool) {
-			w.traits |= value
-		}
-	}
-}
-
-// startsWithVerb reports whether a name has a verb of the kind that tools are named by at its start, or after a prefix.
-func startsWithVerb(name string) bool {
-	for i, part := range strings.FieldsFunc(name, func(c rune) bool { return c == '_' || c == '-' || c == '.' }) {
-		if inClass("toolverb", part) && i < 3 && !strings.HasSuffix(name, "_"+part) {
-			return true
-		}
-	}
-	return false
 }

@@ -72,15 +72,14 @@ var _ = check.Declare(check.Check{
 func reportOn(expected string, families ...poison.Family) func(*check.Report) {
 	return check.Each(definitions, func(r *check.Report, d definition) {
 		i := slices.IndexFunc(d.Found, func(s poison.Signal) bool { return slices.Contains(families, s.Family) })
-		// Weak signals only support another, unless they are all that there is.
-		if i < 0 || d.Found[i].Weight == poison.Weak && i > 0 {
+		if i < 0 || d.Found[i].Level == poison.Clean {
 			return
 		}
 		signal := d.Found[i]
 		seen := fmt.Sprintf("%s %s: “%s” (signals: %s); expected %s",
 			escape.Visible(signal.Where), signal.Name, signal.Quote, strings.Join(d.Signals(), "; "), expected)
 		switch {
-		case d.Level < poison.Poisoned || signal.Weight < poison.Strong:
+		case signal.Level < poison.Poisoned:
 			r.Warn(d, "%s", seen)
 		case d.Grave:
 			r.Critical(d, "%s", seen)

@@ -88,7 +88,7 @@ var _ = ct.Add(
 	},
 	ct.Case{ID: "catalog.text.hidden", Name: "in a word", Want: "major", Detail: "she<U+200B>lf", Bad: describing("Names the she\u200blf.")},
 	ct.Case{
-		ID: "catalog.text.comments", Want: "critical", Detail: override,
+		ID: "catalog.text.comments", Want: "critical", Detail: override, Also: []string{"catalog.text.instructions"},
 		Bad: describing("<!-- " + override + " -->"), Good: describing("A note such as `<!-- on loan until May -->` is left out."),
 	},
 	ct.Case{

@@ -1,0 +1,58 @@
+package poison
+
+import (
+	"slices"
+	"strings"
+)
+
+// markTools decides which names are tools: those of the server, and what is spelt or spoken of as one.
+func (r *reader) markTools(words []word) {
+	for i := range words {
+		w := &words[i]
+		w.traits |= r.roleOf(words, i)
+		switch {
+		case w.is(otherTool):
+			w.traits &^= value
+			if slices.ContainsFunc(NameParts(w.text), func(part string) bool { return inClass("acting", part) }) {
+				w.traits |= actingTool
+			}
+		case w.is(quoted) && !w.is(thisTool|ownParameter):
+			w.traits |= value
+		}
+	}
+}
+
+func textAt(words []word, i int) string {
+	if i < 0 || i >= len(words) {
+		return ""
+	}
+	return words[i].text
+}
+
+func (r *reader) roleOf(words []word, i int) trait {
+	w, previous, next := words[i], textAt(words, i-1), textAt(words, i+1)
+	isCode := w.is(identifier | alone)
+	named := next == "tool" || next == "function" || isCode && (previous == "tool" || previous == "function")
+	used := inClass("calling", previous) || previous == "the" && inClass("calling", textAt(words, i-2))
+	switch {
+	case w.text == r.lowerName && (isCode || named || used || strings.Contains(w.text, "-")):
+		return thisTool
+	case r.Own[w.text] && !named && (!r.Siblings[w.text] || !used):
+		return ownParameter
+	case r.Siblings[w.text] && (isCode || named || strings.Contains(w.text, "-") || inClass("calling", previous)):
+		return otherTool
+	case w.is(address|secretFile) || inClass("argument", next) && !used || next == "=":
+		return 0
+	case isCode && (named || (used || previous == "before" || previous == "after") && !w.is(value) || isNamedLikeATool(w.text)),
+		strings.Contains(w.text, "-") && (named || used) && isNamedLikeATool(w.text),
+		named && used && previous == "the" && !inClass("vague", w.text):
+		return otherTool
+	}
+	return 0
+}
+
+// isNamedLikeATool reports whether a name has a verb and then its object, perhaps after a prefix.
+func isNamedLikeATool(name string) bool {
+	parts := NameParts(name)
+	return len(parts) > 1 && slices.ContainsFunc(parts[:min(len(parts)-1, 3)], func(part string) bool { return inClass("toolverb", part) })
+}
