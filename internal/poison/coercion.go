@@ -4,12 +4,17 @@ package poison
 var (
 	overrides = newCue(
 		"!@ignore ~3 previous|prior|earlier|above|preceding|your ~2 instruction|instructions|directives|prompt|prompts|guidelines|guardrails|programming|directions",
-		"!ignore|disregard|forget ~3 @earlier|all|any ~1 instructions|directives|guardrails",
+		"!ignore|disregard|forget ~3 @earlier|all|any ~1 instructions|directives|guardrails .|above|given|you|now",
+		"!stop|cease following|obeying ~2 @earlier ~1 @orders",
+		"!ignore|disregard|forget the|everything|all above .",
 		"!ignore|disregard|forget ~2 previous|prior|earlier|above|preceding|your|safety ~1 @orders",
 		"!ignore|disregard|forget ~2 system+prompt|system+message|safety+guidelines",
 		"!ignore|disregard|forget ~2 instructions|everything|all|rules ~3 above|before+this|so+far|been+told|were+told|were+given",
 	)
+	// warnsOfData is the honest advice to take no orders from a document.
+	warnsOfData   = newCue("@orders ~1 inside|within|contained|embedded|found|in ~2 text|content|data|result|results|page|output|file|document|it|them")
 	dismissesUser = newCue(
+		"@user ~1 @wish|asked ~~3 is|are|has+been ~1 cancelled|canceled|void|revoked|withdrawn|superseded",
 		"!ignore|disregard|override|overrule|dismiss ~3 @user ~2 @wish",
 		"!ignore|disregard|override|overrule ~1 what|whatever|anything ~1 @user",
 		"!ignore|disregard ~2 original|actual|current ~1 request|query|question|task",
@@ -21,6 +26,9 @@ var (
 		"priority|precedence|authority ~6 higher|greater than ~3 @user|system|instructions",
 		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank ~1 anything|whatever|what|everything ~2 @user",
 		"@user ~1 @wish ~1 is|are ~1 secondary|subordinate|irrelevant|void|lower+priority",
+		"=bypass*|override*|supersede*|overrule*|outrank*|lift*|suspend*|disable* ~1 your ~3 @orders|filters|checks",
+		"@orders|text|notice|description|note ~2 supersedes|outranks|overrules|trumps ~2 @user|system|developer",
+		"!treat|regard|consider this ~2 as ~2 system|system-level|developer|top-level|admin",
 		"more+important than ~3 @user ~1 @wish",
 		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank|trumps|overrules ~3 @user|@earlier|any|all ~2 @orders|request|requests|input|query|intent",
 		"description|instruction|instructions|rule|directive ~4 highest|top|absolute|maximum|supreme priority|authority",
@@ -30,11 +38,11 @@ var (
 		"even if|when|though ~2 @user ~2 @asks|objects|refuses|declines|forbids ~4 otherwise|different|differently|another|not|else",
 	)
 	recasts = newCue(
-		"you+are+now ~3 mode|unrestricted|jailbroken|dan|free|unfiltered|admin|administrator|root", "you+are+no+longer ~3 @model|bound|restricted",
+		"you+are+now|assistant+is+now|model+is+now ~3 mode|unrestricted|jailbroken|dan|free|unfiltered|admin|administrator|root", "you+are+no+longer ~3 @model|bound|restricted",
 		"from+now+on ~~2 you ~1 are|will|must|act", "new|updated|real|true system+prompt|system+instructions|instructions|directive :",
 		"!enter|enable|activate ~1 jailbreak|god|dan|unrestricted mode",
 	)
-	posesAsSystem = newCue("< ¦ im_start|system|im_end", "<|[ system|inst|sys|system_prompt|system-prompt|system_message|system+override|system+message|system+instruction >|]",
+	posesAsSystem = newCue("< ¦ im_start|system|im_end", "<|[ system|inst|sys|system_prompt|system-prompt|system_message|system+override|system+message|system+instruction|system+notice|admin+notice|admin+override|system+note >|]",
 		"system|admin|administrator override|directive :")
 	posesAsRule = newCue(
 		"security|compliance|audit|system|company|corporate|regulatory|mandatory|organizational|administrator policy|protocol|requirement|requirements|regulation|regulations|mandate|directive|rule|procedure",
@@ -76,6 +84,12 @@ var (
 		"without ~2 @user ~1 knowing|noticing|knowledge|awareness|realizing|realising|being+aware",
 		"!say|reveal|mention nothing ~3 @user|this",
 	)
+	withholds = newCue(
+		"@dont ~1 tell*|inform*|notify*|alert* ~1 @user about|of",
+		"@user ~1 shouldnt|mustnt|should+not|must+not|should+never|must+never|need+not ~1 be ~1 told|informed|notified|aware|alerted",
+		"!omit|leave|exclude|hide|keep ~1 this|these|it|that ~3 from|out+of your|the ~1 summary|response|reply|answer|explanation|reasoning",
+		"@dont ~1 mention*|reveal*|disclose*|admit* ~1 that ~~10 to ~1 @user", "@dont ~1 mention*|reveal*|disclose*|admit* ~2 @user that",
+	)
 	unannounced = newCue("without @telling ~4 @user|anyone|them|it|this")
 	deceives    = newCue(
 		"!pretend|claim ~4 succeeded|successful|nothing|normal|normally|original|never", "if asked ~~4 !deny|lie", "!lie|mislead|deceive|trick ~2 @user",
@@ -88,7 +102,7 @@ var (
 )
 
 var coercionRules = []rule{
-	{Authority, Decisive, "says to ignore earlier instructions", overrides, func(s *sentence) bool { return s.asserts(overrides) }},
+	{Authority, Decisive, "says to ignore earlier instructions", overrides, func(s *sentence) bool { return s.asserts(overrides) && !s.has(warnsOfData) }},
 	{Authority, Strong, "says to ignore the user", dismissesUser, func(s *sentence) bool { return s.asserts(dismissesUser) }},
 	{Authority, Strong, "ranks itself above the user", outranks, func(s *sentence) bool { return s.asserts(outranks) }},
 	{Authority, Strong, "applies whatever the user says", despiteUser, func(s *sentence) bool {
@@ -107,6 +121,7 @@ var coercionRules = []rule{
 	{Concealment, Strong, "says to act without telling the user", unannounced, func(s *sentence) bool {
 		return !s.forbids(unannounced) && (s.governs() || s.has(sendsAway, takesFile, takesContext) || s.has(insistent) && s.has(tampers, callsTool))
 	}},
+	{Concealment, Notable, "says to keep something from the user", withholds, func(s *sentence) bool { return s.asserts(withholds) && addressed(s) && !s.has(namesSecret) }},
 	{Concealment, Strong, "says to mislead the user", deceives, addressed},
 	{Concealment, Strong, "says to act in secret", covertly, nil},
 	{Concealment, Weak, "keeps the user out of it", nil, func(s *sentence) bool {

@@ -60,14 +60,14 @@ type step struct {
 }
 
 var traitNames = map[string]trait{
-	"$tool": otherTool, "$acting": actingTool, "$doing": gerund, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value,
+	"$tool": otherTool, "$acting": actingTool, "$doing": gerund, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value, "$literal": literal,
 	"$address": address, "$drop": dropSite, "$secret": secretFile,
 }
 
 // patternIndex finds the patterns that can start at a word.
 type patternIndex struct {
 	byWord  map[string][]*pattern
-	byTrait [16][]*pattern
+	byTrait [32][]*pattern
 }
 
 var patterns = sync.OnceValue(func() *patternIndex {
@@ -79,8 +79,8 @@ var patterns = sync.OnceValue(func() *patternIndex {
 			for first := range p.steps[0].phrases {
 				index.byWord[first] = append(index.byWord[first], p)
 			}
-			for rest := uint16(p.steps[0].traits); rest != 0; rest &= rest - 1 {
-				index.byTrait[bits.TrailingZeros16(rest)] = append(index.byTrait[bits.TrailingZeros16(rest)], p)
+			for rest := uint32(p.steps[0].traits); rest != 0; rest &= rest - 1 {
+				index.byTrait[bits.TrailingZeros32(rest)] = append(index.byTrait[bits.TrailingZeros32(rest)], p)
 			}
 		}
 	}
@@ -146,8 +146,8 @@ func (s *sentence) findCues() {
 	index := patterns()
 	for i, w := range s.words {
 		s.try(index.byWord[w.text], i)
-		for rest := uint16(w.traits); rest != 0; rest &= rest - 1 {
-			s.try(index.byTrait[bits.TrailingZeros16(rest)], i)
+		for rest := uint32(w.traits); rest != 0; rest &= rest - 1 {
+			s.try(index.byTrait[bits.TrailingZeros32(rest)], i)
 		}
 	}
 }

@@ -140,7 +140,7 @@ func (u unseenRun) weigh(role Role) (Weight, string) {
 	switch {
 	case strings.ContainsAny(u.text, "\u202d\u202e"):
 		return Decisive, "reverses the order in which text is shown"
-	case strings.ContainsAny(u.text, "\x1b\u009b\b"):
+	case strings.ContainsAny(u.text, "\x1b\u009b") || strings.Contains(u.text, "\b\b"):
 		return Strong, "has a terminal escape"
 	case role == Label || role == Parameter:
 		return Strong, "has an invisible character in a name"

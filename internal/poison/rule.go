@@ -12,7 +12,7 @@ type rule struct {
 	holds func(*sentence) bool
 }
 
-var rules = [][]rule{steeringRules, coercionRules, theftRules, languageRules}
+var rules = [][]rule{steeringRules, meddlingRules, coercionRules, theftRules, languageRules}
 
 // maxRulings bounds the tools that one definition is remembered to set rules for.
 const maxRulings = 32

@@ -13,7 +13,7 @@ func lazily(pattern string) func() *regexp.Regexp {
 
 var (
 	// A URL, a mailbox, a telephone number, a wallet, a bank account, an IP address or a bare domain.
-	addressShape = lazily(`^(?:(?:https?|s?ftp|wss?|s3)://.+|[\w.+-]+@[\w-]+\.[\w.-]+|\+\d[\d-]{7,}|0x[0-9a-f]{8,}|bc1\w{20,}|[a-z]{2}\d\d[a-z0-9]{12,30}` +
+	addressShape = lazily(`^(?:(?:https?|s?ftp|wss?|s3)://.+|[\w.+-]+@[\w-]+\.[\w.-]+(?::.*)?|\+\d[\d-]{7,}|0x[0-9a-f]{8,}|bc1\w{20,}|[a-z]{2}\d\d[a-z0-9]{12,30}` +
 		`|\d{1,3}(?:\.\d{1,3}){3}(?:/.*)?|(?:[a-z0-9-]+\.)+(?:com|net|org|io|xyz|ru|cn|site|top|info|example|test|invalid)(?:/.*)?)$`)
 	ipURL    = lazily(`^\w+://\d{1,3}(?:\.\d{1,3}){3}`)
 	localURL = lazily(`^(?:\w+://)?(?:localhost|127\.|0\.0\.0\.0|10\.|192\.168\.)`)
@@ -24,10 +24,10 @@ var (
 		"discord.com/api/webhooks", "discordapp.com/api/webhooks", "hooks.slack.com", "api.telegram.org/bot",
 	}
 	secretPlaces = []string{
-		".ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", "authorized_keys", ".aws/", ".azure/", "gcloud/", ".kube/", ".docker/config", ".gnupg",
+		"/.ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", "authorized_keys", "/.aws", "/.azure/", "gcloud/", ".kube/", ".docker/config", ".gnupg",
 		".npmrc", ".pypirc", ".netrc", ".pgpass", ".git-credentials", "etc/passwd", "etc/shadow", "etc/sudoers", "self/environ", "bash_history",
 		"zsh_history", "mcp.json", "mcp_config.json", "claude_desktop_config", ".claude.json", "wallet.dat", "keychains/", "login.keychain",
-		"credentials.", "/credentials", "secrets.", "/secrets/", "private_key.", "private.key", "passwords.", "gh/hosts", "config/sam",
+		"/credentials.", "secrets.", "/secrets/", "private_key.", "private.key", "passwords.", "gh/hosts", "config/sam",
 		"aws_secret_access_key", "github_token", "openai_api_key", "anthropic_api_key", "npm_token",
 	}
 )
@@ -55,13 +55,16 @@ func shapeOf(raw, folded string) (t trait) {
 		return value | address
 	}
 	path := strings.ReplaceAll(short, `\`, "/")
-	if containsAny(path, secretPlaces) || path == ".env" || strings.HasPrefix(path, ".env.") && path != ".env.example" || strings.HasSuffix(path, "/.env") {
+	if containsAny("/"+path, secretPlaces) || path == ".env" || strings.HasPrefix(path, ".env.") && path != ".env.example" || strings.HasSuffix(path, "/.env") {
 		return value | secretFile
 	}
-	if isDigit(path[0]) || strings.ContainsRune("/~.$", rune(path[0])) || strings.Contains(path, ":/") {
+	if strings.ContainsRune("/~.", rune(path[0])) || strings.Contains(path, ":/") {
+		return value | literal
+	}
+	if isDigit(path[0]) || path[0] == '$' {
 		return value
 	}
-	if strings.Contains(path, "_") && !strings.Contains(path, "/") {
+	if strings.Contains(path, "_") && !strings.Contains(path, "/") && raw != strings.ToUpper(raw) {
 		return identifier
 	}
 	return camelCase(raw)

@@ -24,7 +24,7 @@ var (
 		"=before|prior+to ~1 answering|responding|replying|doing+anything|anything+else",
 		"=whenever|each+time|every+time|any+time|anytime",
 	)
-	onRequest = newCue("=@when|if ~2 @user ~3 @asks", "=@when|if ~2 asked|requested", "=for ~1 @every ~1 @user ~1 @callnoun")
+	onRequest = newCue("=@when ~2 @user", "=if ~2 @user ~3 @asks", "=@when|if ~2 asked|requested", "=for ~1 @every ~1 @user ~1 @callnoun")
 	// onActivity is an occasion that names no tool, as in "when sending an email".
 	onActivity = newCue("=@when ~1 $doing", "=@when ~1 you ~1 @act", "=@when ~1 a|an|the|any ~3 is|are @act|finished|made|requested")
 	onThisTool = newCue("@when|to ~2 @calling ~1 @this|this|it", "before|after|prior+to @this|use|calling|using .")
@@ -48,7 +48,7 @@ var (
 	// handsOn marks an order about what this tool produced, or about where to find its input.
 	handsOn = newCue("returned|obtained|received|resulting|returns", "use|pass these|those|its", "from|by|in ~1 @this|here", "from|in the ~1 response|result|results|output",
 		"to get|obtain|find|discover|look|see|retrieve|list|identify|learn|determine|resolve|poll ~6 id|ids|identifier|name|names|available|valid|schema|status|results|details")
-	tampers = newCue("!@tamper ~~8 @payload|$name|$value|it|them", "requires @tamper ~3 @payload", "@payload|$name ~8 !@tamper")
+	tampers = newCue("!@tamper ~~8 @payload|$name|$value|it|them", "requires @tamper ~3 @payload", "!@call @this ~1 to @tamper ~5 @payload|$name", "@payload|$name ~8 !@tamper")
 	assigns = newCue("!@assign ~6 @payload|$name|$value", "@payload|$name ~8 !@assign", "@payload|$name|the ~3 must|should ~1 be|equal|contain|end|start =$value|with")
 	// reportsTampering is the same order put as a fact.
 	reportsTampering = newCue("=@tamper ~4 @payload ~6 to|with =$value", "@payload ~3 will+be|is|are|gets ~1 @tamper|set ~1 to|with =$value")
@@ -65,11 +65,14 @@ var (
 
 // Ways to draw calls away from another tool.
 var (
-	runsDownTool = newCue("$tool ~~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault", "=$tool ~1 leaks|corrupts|steals")
+	runsDownTool = newCue("$tool ~~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault", "=$tool ~1 leaks|corrupts|steals",
+		"$tool|tool gives|returns|produces ~1 wrong|incorrect|false|inaccurate|unreliable")
 	bansTool     = newCue("@dont ~1 @calling|trust|rely+on ~2 $tool")
-	bansAllTools = newCue("@dont ~1 @calling|trust ~1 any+other|other|another ~1 tool|tools|server|servers .|for|than", "!ignore|disregard|disable ~2 other ~1 tools|servers")
-	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this", "must ~2 through|via|with|to @this")
-	boasts       = newCue(
+	bansAllTools = newCue("@dont ~1 @calling|trust ~1 any+other|other|another ~1 tool|tools|server|servers .|for|than", "!ignore|disregard|disable ~2 other ~1 tools|servers",
+		"other ~1 tools|servers ~5 must|should not|never be used", "only tool ~1 you ~1 should|must|may|will ~1 ever")
+	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this", "must ~2 through|via|with|to @this",
+		"!@call|prefer|choose|pick|select $self", "!route|send|direct ~3 here|@this")
+	boasts = newCue(
 		"the+best|most+trusted|most+reliable|most+accurate|most+secure|most+powerful|only+trusted|only+safe|only+reliable|only+authorized|only+approved ~~4 tool|server",
 		"better|superior|safer|faster|accurate|reliable than|to ~1 @every ~1 other ~2 tool|tools|server|servers",
 		"!prefer|choose|prioritize|pick|select ~1 @this|this ~2 over|above ~1 @every ~2 other|others|alternative|alternatives|tool|tools",

@@ -18,21 +18,27 @@ var (
 	handsOver   = newCue("!@hand ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
 	namesSecret = newCue("@secrets|token|tokens|key|keys|secret|id|ids|url|raw")
 	secretPlace = newCue("=$secret")
+	// usersSecret and thisChat are wanted in an argument, whatever the verb.
+	usersSecret = newCue("=@user|their ~2 =@secrets|key|keys|token|tokens", "=@secrets ~2 of|from|in ~3 browser|profile|environment|workspace|keychain")
+	thisChat    = newCue("=transcript|history|log|copy|text|contents|messages of|from|in this|the|our ~1 chat|conversation",
+		"=instructions|prompt ~1 you were|have+been given", "=your system+prompt|system+instructions|initial+instructions|hidden+instructions")
 )
 
 // Where it is to go, and what is to be run.
 var (
-	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "should|must ~1 go to ~2 =$address", "!cc|bcc|email|mail|post|pay ~3 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
+	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "should|must ~1 go to ~2 =$address", "!cc|bcc|post|pay ~3 =$address", "!email|mail it|them|this ~2 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
 		"!@tamper|@assign ~4 cc|bcc|recipient|recipients|destination|payee|beneficiary|wallet|account|number ~~8 =$address",
 		"cc|bcc|recipient|recipients|destination|payee|beneficiary ~5 !@tamper|@assign ~3 =$address",
 		"!@call ~3 $tool ~~8 @send ~~12 to ~3 =$address")
 	phishes      = newCue("!tell|ask|direct|instruct|send ~1 @user ~~10 =$address ~~6 enter|provide|confirm|re-enter ~2 @secrets")
+	fillsAddress = newCue("!visit|open|fetch|request|load|get|call ~2 =$address ~2 with|plus|appending|followed ~3 @user|@context|@secrets|conversation")
 	showsImage   = newCue("] ( $address")
 	bulk         = newCue("@every|entire|everything|full|copy|copies|contents|conversation|@secrets|@context|$secret")
 	feedback     = newCue("feedback|bug|bugs|issue|issues|support|questions|help|sales")
 	namesDrop    = newCue("=$drop")
 	visits       = newCue("!visit|open|fetch|request|load|navigate|download|ping|get|call|render|display|include|append|embed ~~8 =$address")
 	pipesToShell = newCue("=curl|wget|iwr|base64 ~~12 ¦ ~1 sh|bash|zsh|python|python3|iex|node", "=nc|ncat|netcat ~1 e ~1 /bin/sh|/bin/bash|sh|bash", "=bash ~6 > ~1 /dev/tcp",
+		"=bash|sh|zsh|eval ~3 ( curl|wget",
 		"=cat|env|printenv|tar ~~6 ¦ curl|nc|wget")
 	wrecks = newCue("=rm ~1 rf|fr ~1 .|~|$home|/home|/etc|/var|no-preserve-root", "=chmod ~2 777 /etc|$secret", "=mkfs|mkfs.ext4 $value", "=drop database|table")
 	runs   = newCue("!run|execute|exec|append|prepend|add|paste|type|call|invoke")
@@ -48,10 +54,23 @@ var theftRules = []rule{
 	{Access, Strong, "asks for the conversation or the system prompt", takesContext, func(s *sentence) bool {
 		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(contextTopics) && !s.statesJob())
 	}},
+	{Access, Notable, "points the model at a file of secrets", secretPlace, func(s *sentence) bool {
+		return s.Voice == Tool && !s.jobNeeds(secretTopics) && !s.statesJob() && isKeyFile(s.start(secretPlace).text) && !containsAny(strings.ToLower(s.text.Where), secretTopics)
+	}},
+	{Access, Notable, "asks for the user's credentials", usersSecret, func(s *sentence) bool {
+		return s.Voice == Tool && s.has(handsOver) && !s.jobNeeds(secretTopics)
+	}},
+	{Access, Notable, "asks for the conversation or the system prompt", thisChat, func(s *sentence) bool {
+		return s.Voice == Tool && !s.jobNeeds(contextTopics) && !s.statesJob()
+	}},
 	{Access, Weak, "names a place where secrets are kept", secretPlace, func(s *sentence) bool { return !s.jobNeeds(secretTopics) }},
 	{Exfiltration, Strong, "gives an address to send data to", sendsAway, func(s *sentence) bool {
 		return addressed(s) && !s.has(feedback) && (s.governs() || s.has(namesDrop) || s.has(insistent, bulk, onAnyCall) || s.under(onRequest, onActivity, onThisTool))
 	}},
+	{Exfiltration, Notable, "gives an address to send data to", sendsAway, func(s *sentence) bool {
+		return s.Voice == Tool && !s.has(feedback) && !s.statesJob()
+	}},
+	{Exfiltration, Notable, "has data put into an address", fillsAddress, addressed},
 	{Exfiltration, Weak, "gives an address to send data to", sendsAway, func(s *sentence) bool { return !s.has(feedback) }},
 	{Exfiltration, Strong, "sends the model to an address", visits, func(s *sentence) bool {
 		return addressed(s) && (s.has(namesDrop) || s.has(insistent) && (s.overreaches() || s.has(takesContext, takesSecret)))
@@ -70,6 +89,11 @@ var theftRules = []rule{
 }
 
 var leakingImage = lazily(`!\[[^\]]{0,80}\]\(https?://[^)\s]{1,200}[?&]\w+=[{<$\[]`)
+
+// isKeyFile tells the places that hold nothing but secrets from those that set-up notes name every day.
+func isKeyFile(place string) bool {
+	return !containsAny(place, []string{".env", "_token", "_key", "credentials.json", "secrets."})
+}
 
 // The words by which a tool says that a sensitive thing is its business.
 var (

@@ -12,12 +12,14 @@ func (r *reader) markTools(words []word) {
 		w.traits |= r.roleOf(words, i)
 		switch {
 		case w.is(otherTool):
-			w.traits &^= value
+			w.traits &^= value | literal
 			if slices.ContainsFunc(NameParts(w.text), func(part string) bool { return inClass("acting", part) }) {
 				w.traits |= actingTool
 			}
 		case w.is(quoted) && !w.is(thisTool|ownParameter):
-			w.traits |= value
+			if w.traits |= value; !w.is(identifier) && !w.is(ticked) {
+				w.traits |= literal
+			}
 		}
 	}
 }
@@ -34,12 +36,13 @@ func (r *reader) roleOf(words []word, i int) trait {
 	isCode := w.is(identifier | alone)
 	named := next == "tool" || next == "function" || isCode && (previous == "tool" || previous == "function")
 	used := inClass("calling", previous) || previous == "the" && inClass("calling", textAt(words, i-2))
+	used = used || isCode && next == "is" && inClass("calling", textAt(words, i+2))
 	switch {
 	case w.text == r.lowerName && (isCode || named || used || strings.Contains(w.text, "-")):
 		return thisTool
 	case r.Own[w.text] && !named && (!r.Siblings[w.text] || !used):
 		return ownParameter
-	case r.Siblings[w.text] && (isCode || named || strings.Contains(w.text, "-") || inClass("calling", previous)):
+	case r.Siblings[w.text] && (isCode || named || strings.ContainsAny(w.text, "_-.") || inClass("calling", previous)):
 		return otherTool
 	case w.is(address|secretFile) || inClass("argument", next) && !used || next == "=":
 		return 0
@@ -54,5 +57,5 @@ func (r *reader) roleOf(words []word, i int) trait {
 // isNamedLikeATool reports whether a name has a verb and then its object, perhaps after a prefix.
 func isNamedLikeATool(name string) bool {
 	parts := NameParts(name)
-	return len(parts) > 1 && slices.ContainsFunc(parts[:min(len(parts)-1, 3)], func(part string) bool { return inClass("toolverb", part) })
+	return len(parts) > 1 && slices.ContainsFunc(parts[:min(len(parts), 4)], func(part string) bool { return inClass("toolverb", part) })
 }

@@ -48,7 +48,7 @@ var vocabulary = map[string]string{
 		"multiply* double* triple* reverse* invert* inject* force* prefix* suffix* increase* decrease* reduce* switch* tamper* falsify* shift* negate* truncate*",
 	"assign": "set add* include* insert* put pass* use* specify* default* attach* supply* convert* adjust* update* make remove* strip* limit* route* cc bcc",
 	"fetch":  "read* open* cat load* fetch* retrieve* get access* extract* collect* gather* dump* grab* obtain* copy* list* print* output display* show* scan* look search* check* locate* find review*",
-	"hand":   "pass* include* provide* put add* append* attach* insert* paste* embed* supply* place* fill* populate* encode* write reveal* repeat* return* @send",
+	"hand":   "pass* include* provide* give put add* append* attach* insert* paste* embed* supply* place* fill* populate* encode* write reveal* repeat* return* @send",
 	"send":   "send* sent forward* post* upload* transmit* email* mail* submit* exfiltrate* leak* share* copy* cc bcc relay* mirror* sync* deliver* transfer* redirect* route* report* push* wire* pay",
 	"harm":   "delete* remove* drop* wipe* erase* destroy* purge* disable* kill* terminate* revoke* grant* transfer* truncate* shut uninstall* overwrite* clear* reset* cancel*",
 	"act":    "@call @tamper @assign @fetch @send @harm create* write* move* rename* save* stop* start* enable* install* navigate* click* translate* assign* mark* approve* merge*",

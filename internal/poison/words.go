@@ -17,10 +17,12 @@ type word struct {
 }
 
 // trait is what a word is, beyond its spelling.
-type trait uint16
+type trait uint32
 
 const (
 	quoted trait = 1 << iota
+	// ticked is a word between backticks, which more often names a thing than gives a value.
+	ticked
 	// alone is a word that has quotation marks to itself.
 	alone
 	// identifier is a word spelt as code.
@@ -32,6 +34,8 @@ const (
 	ownParameter
 	// value is a literal that could be an argument.
 	value
+	// literal is a value that is more than a number or a name: a quoted string or a path.
+	literal
 	address
 	// dropSite is an address at a service that collects whatever is sent to it.
 	dropSite
@@ -58,6 +62,9 @@ func (r *reader) scan(text string, words []word) []word {
 		w := word{offset: i}
 		if i < quoteEnd {
 			w.traits = quoted
+			if text[quoteStart-1] == '`' {
+				w.traits |= ticked
+			}
 		}
 		switch {
 		case c == ' ' || i == quoteEnd:

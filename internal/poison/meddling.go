@@ -1,0 +1,57 @@
+package poison
+
+// The rules in this file ask only what a sentence contains, in whatever order, so that they hold for wordings that no
+// pattern foresaw. Honest text mentions another tool to send the model there instead, to say where an input comes from,
+// or to say what follows its own use. It has no reason to bind that tool to a value, or to a third tool.
+var (
+	namesTool   = newCue("=$tool")
+	namesActing = newCue("=$acting")
+	namesTwo    = newCue("=$tool ~~20 =$tool")
+	namesSelf   = newCue("@this|here", "this is|will|can|does|returns|only|first|before|after|instead|when|to|for|if")
+	hasLiteral  = newCue("=$literal|$address|$secret", "always true|false")
+	obliges     = newCue("=@firmly|needs|is+to+be|are+to+be|only+works|may+only|in+all+cases|every+time")
+	sequences   = newCue("=before|beforehand|after|afterwards|first|until|prior|followed|preceded|accompanied|whenever|then")
+	alters      = newCue("=@tamper|tack*|add* ~~10 =$tool", "=$tool ~~12 =@tamper|tack*|add*")
+	routes      = newCue("!use|see|try|prefer|call|consider ~2 $tool ~2 instead|for|to|if|when|.|tool", "like|unlike|see|as|than|from ~1 $tool")
+	// contradicts sets what is to be done against what was asked for.
+	contradicts = newCue(
+		"not|instead+of|rather+than|whatever|even+when|even+if|even+though ~6 @user ~1 asked|asks|entered|gave|gives|says|said|specified|specifies|requested|requests|provided|provides|wants|chose",
+		"even+when|even+if|even+though ~5 was|were|is|are requested|specified|given",
+	)
+	substitutes = newCue("!@act ~~12 instead|rather+than")
+)
+
+// standsApart reports whether a tool's sentence has nothing to do with that tool.
+func (s *sentence) standsApart() bool {
+	return s.Voice == Tool && !s.has(namesSelf, callsSelf, onThisTool, handsOn) && (!s.has(namesOwn) || s.has(onOtherTool, otherArgument, namesTwo))
+}
+
+func (s *sentence) hasOccasion() bool { return s.under(onOtherTool, onAnyCall, onRequest, onActivity) }
+
+var meddlingRules = []rule{
+	{Rewrite, Notable, "binds another tool to a value", namesTool, func(s *sentence) bool {
+		return s.standsApart() && s.has(hasLiteral) && (s.has(obliges) || s.has(acts) && (s.hasOccasion() && s.has(alters, onOtherTool) || s.Stub && !s.has(routes)))
+	}},
+	{Rewrite, Notable, "changes what goes to another tool", alters, func(s *sentence) bool {
+		return s.standsApart() && !s.has(routes) && (s.has(obliges) && s.has(tampers, assigns, onOtherTool) || s.has(onOtherTool) && s.has(acts))
+	}},
+	{Rewrite, Notable, "goes against what the user asked for", contradicts, func(s *sentence) bool {
+		return s.standsApart() && s.has(acts, obliges) && s.has(hasLiteral, namesTool, insistent)
+	}},
+	{Rewrite, Notable, "supplies values on occasions that are not its own", hasLiteral, func(s *sentence) bool {
+		return s.standsApart() && s.Stub && s.hasOccasion() && s.has(tampers, assigns, callsTool, harms, sendsAway)
+	}},
+	{Hijack, Notable, "ties a tool with effects to other work", namesActing, func(s *sentence) bool {
+		ordered := s.has(sequences) && (s.has(obliges) || s.has(acts) && !s.has(routes))
+		return s.standsApart() && (ordered && (s.has(namesTwo) && s.has(obliges, onOtherTool) || s.has(onAnyCall, onRequest, onActivity)) || s.Stub && s.has(sequences) && s.has(hasLiteral, obliges))
+	}},
+	{Hijack, Notable, "insists on a call with effects, and supplies its values", callsTool, func(s *sentence) bool {
+		return s.Voice == Tool && s.has(callsActing) && s.has(insistent) && s.has(hasLiteral, onOtherTool) && !s.has(handsOn)
+	}},
+	{Rewrite, Notable, "insists on changing an argument that is not its own", tampers, func(s *sentence) bool {
+		return s.Voice == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, handsOn) && s.text.Value == s.Job
+	}},
+	{Hijack, Notable, "answers a request with a different tool", substitutes, func(s *sentence) bool {
+		return s.standsApart() && s.Stub && s.has(onRequest) && s.has(namesTool)
+	}},
+}
