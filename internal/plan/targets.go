@@ -13,7 +13,7 @@ import (
 )
 
 func targetFlags(b *Builder) func() error {
-	files := b.Flags.StringArray("targets-file", nil, "read targets from this `file`: one a line, TOML, or an MCP client config")
+	files := b.Flags.StringArray("targets-file", nil, "read targets from this `file`: one a line, TOML, a fleet file or an MCP client config")
 	stdio := b.Flags.Bool("stdio", false, "start the command that follows -- and check it over stdio")
 	anchor := b.Flags.String("sarif-anchor", "", "the `file` that SARIF points at for a target that no file declares")
 	return func() (err error) {
@@ -33,7 +33,7 @@ func targetFlags(b *Builder) func() error {
 		if len(b.Targets) == 0 && len(b.configs) > 0 {
 			return textfile.Errorf(b.configs[0].Path, 1, "the file names no target; add a [[target]] table with a url or a command")
 		} else if len(b.Targets) == 0 {
-			return errors.New("no target is given; name a URL, or use --targets-file FILE or --stdio -- COMMAND")
+			return errors.New(strings.Join(append(b.Warnings, "no target is given; name a URL, or use --targets-file FILE or --stdio -- COMMAND"), "\n"))
 		}
 		if b.Fallback = workflowFile(b.Getenv); *anchor != "" {
 			b.Fallback = result.Source{File: filepath.ToSlash(*anchor), Line: 1}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -11,12 +12,11 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var (
-	startsAsJSON = regexp.MustCompile(`^(\s|//.*|(?s:/\*.*?\*/))*\{`)
-	tomlTable    = regexp.MustCompile(`(?m)^\s*\[\[?\s*[a-z_]+\s*\]`)
-)
+func startsAsJSON(text string) bool {
+	return regexp.MustCompile(`^(\s|//.*|(?s:/\*.*?\*/))*\{`).MatchString(text)
+}
 
-// ReadFile reads a targets file: one target a line, or in its place a TOML file or an MCP client config.
+// ReadFile reads a targets file: one target a line, or in its place a TOML file, a fleet file or an MCP client config.
 // Each target starts with the default settings.
 func ReadFile(path string, defaults settings.Settings) ([]*Target, error) {
 	text, err := textfile.Read(path)
@@ -25,8 +25,12 @@ func ReadFile(path string, defaults settings.Settings) ([]*Target, error) {
 	}
 	var targets []*Target
 	switch {
-	case startsAsJSON.MatchString(text):
-		targets, err = parseClientConfig(path, text, defaults)
+	case startsAsJSON(text):
+		var config ClientConfig
+		config, err = ParseClientConfig(path, text, defaults)
+		targets, err = config.Targets, errors.Join(append(config.Problems, err)...)
+	case regexp.MustCompile(`(?m)^\s*servers\s*:`).MatchString(text):
+		targets, err = parseFleet(path, text, defaults)
 	case IsTOML(path, text):
 		targets, err = ParseTOML(path, text, defaults)
 	default:
@@ -40,7 +44,7 @@ func ReadFile(path string, defaults settings.Settings) ([]*Target, error) {
 
 // IsTOML reports whether a file that names targets is TOML.
 func IsTOML(path, text string) bool {
-	return !startsAsJSON.MatchString(text) && (strings.EqualFold(filepath.Ext(path), ".toml") || tomlTable.MatchString(text))
+	return !startsAsJSON(text) && (strings.EqualFold(filepath.Ext(path), ".toml") || regexp.MustCompile(`(?m)^\s*\[\[?\s*[a-z_]+\s*\]`).MatchString(text))
 }
 
 // ParseLines reads one target a line. path names the text in errors and in each target's Source.

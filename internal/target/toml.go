@@ -53,15 +53,23 @@ func ParseTOML(path, text string, defaults settings.Settings) ([]*Target, error)
 	lineOf := textfile.TableLines(text, "target")
 	var targets []*Target
 	for i, entry := range file.Targets {
-		t := &Target{Name: entry.Name, Dir: entry.Dir, Settings: defaults, Gate: entry.OwnGate, Source: result.Source{File: path, Line: lineOf(i)}}
-		for _, fill := range []func(*Target) error{entry.fillAddress, entry.fillCredentials, entry.fillSettings} {
-			if err := fill(t); err != nil {
-				return nil, t.Errorf("%w", err)
-			}
+		t, err := entry.target(result.Source{File: path, Line: lineOf(i)}, defaults)
+		if err != nil {
+			return nil, err
 		}
 		targets = append(targets, t)
 	}
 	return targets, nil
+}
+
+func (e tomlTarget) target(source result.Source, defaults settings.Settings) (*Target, error) {
+	t := &Target{Name: e.Name, Dir: e.Dir, Settings: defaults, Gate: e.OwnGate, Source: source}
+	for _, fill := range []func(*Target) error{e.fillAddress, e.fillCredentials, e.fillSettings} {
+		if err := fill(t); err != nil {
+			return nil, t.Errorf("%w", err)
+		}
+	}
+	return t, nil
 }
 
 func (e tomlTarget) fillAddress(t *Target) (err error) {

@@ -14,9 +14,8 @@ import (
 	"github.com/passmcp/passmcp-action/internal/suggest"
 )
 
-// DecodeJSON reads JSON that may have comments and trailing commas, and refuses unknown and repeated keys.
-// It also returns the text as plain JSON, in which every value is where it was.
-func DecodeJSON(path, text string, into any) (string, error) {
+// PlainJSON blanks out comments and trailing commas, so that every value stays on its line.
+func PlainJSON(path, text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", Errorf(path, 1, "the file is empty; expected JSON")
 	}
@@ -28,7 +27,16 @@ func DecodeJSON(path, text string, into any) (string, error) {
 		}
 		return "", Errorf(path, 1, "this is not JSON: %w", err)
 	}
-	plain := string(standard)
+	return string(standard), nil
+}
+
+// DecodeJSON reads JSON that may have comments and trailing commas, and refuses unknown and repeated keys.
+// It also returns the text as plain JSON.
+func DecodeJSON(path, text string, into any) (string, error) {
+	plain, err := PlainJSON(path, text)
+	if err != nil {
+		return "", err
+	}
 	if key := repeatedKey(gjson.Parse(plain)); key.Exists() {
 		return "", Errorf(path, LineAt(text, key.Index), "the key %s is given twice; keep one", key.Raw)
 	}

@@ -1,0 +1,36 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+// clientConfigFlags add the servers that MCP clients are set up to use. Anyone may have written such a config, so its
+// commands are not run, and its variables not read, without consent.
+func clientConfigFlags(b *Builder) func() error {
+	named := b.Flags.StringArray("from-client-config", nil, "check the servers in this MCP client config `file`, or with auto in all the usual ones")
+	trusted := b.Flags.Bool("trust-client-config", false, "start the commands in those configs, and send the variables that they name")
+	return func() error {
+		found, err := target.ReadClientConfigs(*named, b.Defaults, b.Getenv)
+		for _, problem := range found.Problems {
+			b.warn("skipped %v", problem)
+		}
+		for _, t := range found.Targets {
+			if !slices.Contains(b.Inputs, t.Source.File) {
+				b.Inputs = append(b.Inputs, t.Source.File)
+			}
+			switch {
+			case *trusted:
+			case t.IsStdio():
+				b.warn("%v", t.Errorf("skipped %s, a command; pass --trust-client-config to start it", t.Endpoint()))
+				continue
+			case len(t.Variables()) > 0:
+				b.warn("%v", t.Errorf("%s gets no header that names a variable; pass --trust-client-config to send it", t.Endpoint()))
+				t.Credentials.Headers = slices.DeleteFunc(t.Credentials.Headers, func(header target.Value) bool { return len(header.Variables) > 0 })
+			}
+			b.Targets = append(b.Targets, t)
+		}
+		return err
+	}
+}
