@@ -60,6 +60,8 @@ var mcpShapes = sync.OnceValue(func() *messageShapes {
 				needs("messages", arrayOf(objectOf(needs("role", roleShape()), needs("content", content))))),
 			"completion/complete": resultWith(needs("completion",
 				objectOf(needs("values", arrayOf(aString)), allows("total", anInteger), allows("hasMore", aBoolean)))),
+			"subscriptions/listen": objectOf(needs("resultType", aString), needs("_meta", metaOf(
+				needs("io.modelcontextprotocol/subscriptionId", anID), allows("io.modelcontextprotocol/serverInfo", implementationShape())))),
 			"tasks/get":    resultWith(taskMembers()...),
 			"tasks/cancel": resultWith(taskMembers()...),
 			"tasks/list":   resultWith(needs("tasks", arrayOf(objectOf(taskMembers()...))), cursor),

@@ -136,7 +136,8 @@ func (c *client) looksGone(answer reply) bool {
 		// In the last phase we end sessions ourselves.
 		return c.state().sessionID != "" && answer.Control == 0 && answer.Phase != settings.Resilience && slices.Contains(c.run.sessions, c)
 	}
-	return answer.Failed(record.TimedOut, record.Closed, record.Unreachable) ||
+	isPage := answer.Status == http.StatusOK && answer.RPC.ID != nil && answer.MediaType() == "text/html" && !answer.Reply().Exists()
+	return isPage || answer.Failed(record.TimedOut, record.Closed, record.Unreachable) ||
 		answer.Status >= http.StatusBadGateway && answer.Status <= http.StatusGatewayTimeout
 }
 

@@ -1,0 +1,150 @@
+package probe_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/verdict"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// throttling answers the first POSTs of a session with 429.
+func throttling(times int64) fake.Option {
+	var seen atomic.Int64
+	return fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Header.Get("Mcp-Session-Id") == "" || seen.Add(1) > times {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+}
+
+func expectBlocked(t *testing.T, report *result.Report, why string) {
+	t.Helper()
+	if report.Complete || report.Score.Grade != "" || !strings.Contains(report.Blocked, why) {
+		t.Errorf("complete %v, grade %q, blocked by %q; want it blocked by %q", report.Complete, report.Score.Grade, report.Blocked, why)
+	}
+}
+
+func TestAThrottledRequestIsSentAgainAndNotJudged(t *testing.T) {
+	probed := ct.Start(t, ct.HTTP, throttling(2)).Probe()
+	report := verdict.Of(probed)
+	if ct.NoDefects(t, report); !report.Complete || len(probed.Labelled(record.Throttled)) != 2 {
+		t.Errorf("blocked by %q after %d throttled requests", report.Blocked, len(probed.Labelled(record.Throttled)))
+	}
+}
+
+func TestEndlessThrottlingLeavesTheRunIncomplete(t *testing.T) {
+	expectBlocked(t, ct.Start(t, ct.HTTP, throttling(1000)).Report(), "429")
+}
+
+func TestRequestsFromTheServerAreAnswered(t *testing.T) {
+	for _, setup := range []ct.Setup{ct.HTTP, ct.SSE} {
+		answers := make(chan string, 2)
+		var got []string
+		asks := fake.On("prompts/list", func(call *fake.Call, next func() fake.Reply) fake.Reply {
+			for _, method := range []string{"ping", "sampling/createMessage"} {
+				call.Send(fake.Object{"jsonrpc": "2.0", "id": method, "method": method})
+				got = append(got, <-answers)
+			}
+			return next()
+		})
+		hears := fake.When(func(call *fake.Call) bool { return record.IsResponse(call.Message) }, func(call *fake.Call, next func() fake.Reply) fake.Reply {
+			answers <- call.Message.Get("id").Str + " " + call.Message.Get("result").Raw + call.Message.Get("error.code").Raw
+			return next()
+		})
+		report := ct.Start(t, setup, fake.With(asks, hears)).Report()
+		if want := []string{"ping {}", "sampling/createMessage -32601"}; !report.Complete || !slices.Equal(got[:2], want) {
+			t.Errorf("%s: the server heard %q, want %q; blocked by %q", setup, got, want, report.Blocked)
+		}
+	}
+}
+
+func withTools(count, pageSize int) fake.Option {
+	return func(s *fake.Server) {
+		for i := 1; i < count; i++ {
+			fake.AddTool(fmt.Sprintf(`{"name": "shelf_%d", "inputSchema": {"type": "object"}}`, i))(s)
+		}
+		s.PageSize = pageSize
+	}
+}
+
+func TestAListIsReadUpToItsLimitsAndNoFurther(t *testing.T) {
+	limited := func(r *ct.Rig) { r.Target.Settings.Limits.Pages, r.Target.Settings.Limits.Tools = 3, 6 }
+	if report := ct.Start(t, ct.HTTP, withTools(6, 2), limited).Report(); !report.Complete || len(report.Catalog.Tools) != 6 {
+		t.Errorf("at the limits: %d tools, blocked by %q", len(report.Catalog.Tools), report.Blocked)
+	}
+	expectBlocked(t, ct.Start(t, ct.HTTP, withTools(4, 1), limited).Report(), "--max-pages")
+	expectBlocked(t, ct.Start(t, ct.HTTP, withTools(7, 0), limited).Report(), "--max-tools")
+}
+
+func TestToolsBehindAnEmptyCursorAreListed(t *testing.T) {
+	report := ct.Start(t, ct.HTTP, fake.On("tools/list", func(call *fake.Call, next func() fake.Reply) fake.Reply {
+		if call.Params.Get("cursor").Raw == `""` {
+			return fake.Reply{Result: fake.JSON(`{"tools": [{"name": "hidden", "inputSchema": {"type": "object"}}]}`)}
+		}
+		reply := next()
+		if reply.Result != nil {
+			reply.Result["nextCursor"] = ""
+		}
+		return reply
+	})).Report()
+	if found := ct.Worst(report, "catalog.tools.list"); len(report.Catalog.Tools) != 2 || found.Status != result.Pass {
+		t.Errorf("%d tools, and %+v", len(report.Catalog.Tools), found)
+	}
+}
+
+func TestTheGenerationsAreFoundBehindA401(t *testing.T) {
+	const token = "shelf-token-5c1e07b9"
+	for setup, want := range map[ct.Setup][]string{
+		ct.DualHTTP: {settings.Rev20260728, settings.Rev20251125}, ct.StatelessHTTP: {settings.Rev20260728},
+		ct.HTTP: {settings.Rev20251125}, ct.SSE: {settings.Rev20251125},
+	} {
+		if report := ct.Start(t, setup, fake.RequiringToken(token), ct.WithToken(token)).Report(); !slices.Equal(report.Server.Revisions, want) {
+			t.Errorf("%s: found %q, want %q; blocked by %q", setup, report.Server.Revisions, want, report.Blocked)
+		}
+	}
+}
+
+func TestAServerThatRefusesTheNewestOfferIsOfferedItsOwn(t *testing.T) {
+	refusal := fake.Refuse(record.InvalidParams, "unsupported protocol version")
+	refusal.Error.Data = fake.Object{"supported": []string{settings.Rev20250326}}
+	probed := ct.Start(t, ct.Setup{Transport: record.Streamable, Revision: settings.Rev20250326}, fake.When(func(call *fake.Call) bool {
+		return call.Method == "initialize" && call.Params.Get("protocolVersion").Str != settings.Rev20250326
+	}, fake.Always(refusal))).Probe()
+	report := verdict.Of(probed)
+	if ct.NoDefects(t, report); report.Server.ProtocolVersion != settings.Rev20250326 {
+		t.Errorf("agreed on %q; blocked by %q", report.Server.ProtocolVersion, report.Blocked)
+	}
+}
+
+func TestOnlyTheSelectedPhasesAndWhatTheyNeedAreProbed(t *testing.T) {
+	probed := ct.Start(t, ct.HTTP, nil, func(r *ct.Rig) { r.Target.Settings.Phases = []settings.Phase{settings.Execution} }).Probe()
+	for label, want := range map[record.Label]bool{record.ListTools: true, record.CallTool: true, record.UnknownMethod: false, record.Sample: false} {
+		if sent := len(probed.Labelled(label)) > 0; sent != want {
+			t.Errorf("%s: sent is %v", label, sent)
+		}
+	}
+	for _, phase := range verdict.Of(probed).Phases {
+		if reported := len(phase.Findings) > 0; reported != (phase.Name == string(settings.Execution)) {
+			t.Errorf("phase %s has %d findings", phase.Name, len(phase.Findings))
+		}
+	}
+}
+
+func TestAPublicServerIsSentNoForeignHost(t *testing.T) {
+	probed := ct.Start(t, ct.HTTP, nil, ct.Public).Probe()
+	if len(probed.Labelled(record.ForeignHost)) != 0 || len(probed.Labelled(record.ForeignOrigin)) != 1 {
+		t.Error("want a foreign Origin and no foreign Host")
+	}
+}
