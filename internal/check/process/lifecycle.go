@@ -82,10 +82,24 @@ var _ = check.Declare(check.Check{
 	Fix:   "Catch errors in handlers, and answer them instead of exiting.",
 	Run: check.Each(sessionExits, func(r *check.Report, e exit) {
 		if e.Value.Early {
-			r.Major(e, "the process ended in mid-run (%s); expected it to wait for the end of its input", e.Value.Status)
+			cited, cause := e.Cite(), ""
+			if lost, ok := whyLost(r, e); ok {
+				cited, cause = cited.And(lost), ", and "+lost.Value
+			}
+			r.Major(cited, "the process ended in mid-run (%s)%s; expected it to wait for the end of its input", e.Value.Status, cause)
 		}
 	}),
 })
+
+// whyLost returns the requests at which a process stopped answering, if it did.
+func whyLost(r *check.Report, e exit) (record.Noted[string], bool) {
+	for _, lost := range record.LostFact.All(r.Record) {
+		if lost.Event.Connection == e.Event.Connection {
+			return lost, true
+		}
+	}
+	return record.Noted[string]{}, false
+}
 
 var _ = check.Declare(check.Check{
 	ID: "stdio.clean_exit", Phase: settings.Resilience, Passive: true,
@@ -95,8 +109,8 @@ var _ = check.Declare(check.Check{
 	Fix:   "Exit when stdin reaches its end; stop timers and close connections that keep the process alive.",
 	Run: check.Each(givenTime.Where(func(e exit) bool { return !e.Value.Early }, check.NotApplicable("the process had already ended")),
 		func(r *check.Report, e exit) {
-			switch {
-			case e.Value.Signalled && len(record.LostFact.All(r.Record)) > 0:
+			switch _, lost := whyLost(r, e); {
+			case e.Value.Signalled && lost:
 				r.Skip(e, "the server had already stopped answering")
 			case e.Value.Signalled:
 				r.Warn(e, "the process still ran 2 s after its input closed, and had to be stopped")

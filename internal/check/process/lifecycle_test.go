@@ -31,7 +31,7 @@ var _ = ct.Add(
 	ct.Case{ID: "stdio.environment", Want: "info", Detail: "PATH", On: overStdio},
 	ct.Case{ID: "stdio.stderr", Want: "info", Detail: "Shelf is starting", On: overStdio, Bad: banner(os.Stderr)},
 	ct.Case{
-		ID: "stdio.alive", Want: "major", Detail: "exit status 3", Incomplete: true, On: overStdio,
+		ID: "stdio.alive", Want: "major", Detail: "(exit status 3), and the server stopped answering at req#", Incomplete: true, On: overStdio,
 		Bad: inTool(func() { os.Exit(3) }),
 	},
 	ct.Case{ID: "stdio.clean_exit", Name: "scan", Want: "warn", On: overStdio, Bad: stays, BadRig: ct.Scanning, GoodRig: ct.Scanning},
