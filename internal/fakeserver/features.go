@@ -1,6 +1,7 @@
 package fakeserver
 
 import (
+	"net/http"
 	"slices"
 	"strconv"
 
@@ -30,7 +31,7 @@ func (s *Server) serveFeature(call *Call) Reply {
 	case "prompts/get":
 		return s.getPrompt(call)
 	}
-	return Refuse(record.MethodNotFound, "method not found")
+	return s.serveUtility(call)
 }
 
 func (s *Server) page(call *Call, member string, items []Object) Reply {
@@ -56,7 +57,11 @@ func (s *Server) callTool(call *Call) Reply {
 		return Refuse(record.InvalidParams, "unknown tool")
 	}
 	tool, arguments := s.Tools[i], call.Params.Get("arguments")
-	if problem := checkArguments(gjson.GetBytes(encode(tool.Definition), "inputSchema"), arguments); problem != "" && !tool.Unvalidated {
+	schema := gjson.GetBytes(encode(tool.Definition), "inputSchema")
+	if mismatchesParamHeaders(call, schema) {
+		return Refuse(record.HeaderMismatch, "a header does not match its argument").withStatus(http.StatusBadRequest)
+	}
+	if problem := checkArguments(schema, arguments); problem != "" && !tool.Unvalidated {
 		return Reply{Result: ToolError(problem)}
 	}
 	if tool.Run == nil {

@@ -2,73 +2,76 @@ package observe
 
 import (
 	"encoding/json"
-	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-const (
-	maxArgumentDepth  = 8
-	maxArgumentLength = 256
-)
-
-var formatSamples = map[string]string{
-	"date": "2026-01-15", "date-time": "2026-01-15T12:00:00Z", "time": "12:00:00Z", "duration": "PT1M",
-	"email": "someone@example.invalid", "hostname": "example.invalid", "uri": "https://example.invalid/",
-	"url": "https://example.invalid/", "uuid": "00000000-0000-4000-8000-000000000000",
-	"ipv4": "192.0.2.1", "ipv6": "2001:db8::1",
-}
-
-// Arguments makes a value for each required parameter of an input schema.
-func Arguments(schema gjson.Result) map[string]any { return sampleObject(schema, 0) }
-
-func sampleObject(schema gjson.Result, depth int) map[string]any {
-	object, properties := map[string]any{}, schema.Get("properties").Map()
+// NeededParameter returns a required parameter that a tool cannot do without. One that has a default, or that may be
+// anything, is not such: schema libraries let it be left out.
+func NeededParameter(schema gjson.Result) string {
+	properties := schema.Get("properties").Map()
 	for _, name := range schema.Get("required").Array() {
-		object[name.String()] = sample(properties[name.String()], depth+1)
+		property := properties[name.String()]
+		constrained := slices.ContainsFunc([]string{"type", "enum", "const", "anyOf", "oneOf", `\$ref`}, func(keyword string) bool {
+			return property.Get(keyword).Exists()
+		})
+		if constrained && !property.Get("default").Exists() {
+			return name.String()
+		}
 	}
-	return object
+	return ""
 }
 
-func sample(schema gjson.Result, depth int) any {
-	if depth > maxArgumentDepth {
+// MistypedArgument returns a parameter with a value that no lenient reader would convert to its type.
+func MistypedArgument(schema gjson.Result) (name string, value any) {
+	for key, property := range schema.Get("properties").ForEach {
+		switch property.Get("type").Str {
+		case "number", "integer", "object":
+			return key.Str, "x"
+		case "string":
+			if name == "" {
+				name, value = key.Str, map[string]any{"passmcp": []any{}}
+			}
+		}
+	}
+	return name, value
+}
+
+// ParamHeader is an argument that the stateless revision repeats in an HTTP header. Value is not yet encoded.
+type ParamHeader struct{ Name, Value string }
+
+// ParamHeaders returns the headers that the x-mcp-header annotations of a schema ask for.
+func ParamHeaders(schema gjson.Result, arguments map[string]any) []ParamHeader {
+	if !strings.Contains(schema.Raw, "x-mcp-header") {
 		return nil
 	}
-	for _, path := range []string{"const", "default", "enum.0", "examples.0"} {
-		if given := schema.Get(path); given.Type != gjson.Null {
-			return json.RawMessage(given.Raw)
-		}
-	}
-	for _, path := range []string{"anyOf.0", "oneOf.0", "allOf.0"} {
-		if branch := schema.Get(path); branch.IsObject() && !schema.Get("type").Exists() {
-			return sample(branch, depth+1)
-		}
-	}
-	kind := schema.Get("type")
-	if kind.IsArray() {
-		kind = kind.Get(`#(!="null")`)
-	}
-	switch kind.String() {
-	case "object":
-		return sampleObject(schema, depth)
-	case "array":
-		return []any{sample(schema.Get("items"), depth+1)}
-	case "boolean":
-		return false
-	case "integer", "number":
-		return sampleNumber(schema)
-	}
-	if text, ok := formatSamples[schema.Get("format").String()]; ok {
-		return text
-	}
-	return "test" + strings.Repeat("x", int(min(max(schema.Get("minLength").Int()-4, 0), maxArgumentLength)))
+	raw, _ := json.Marshal(arguments) // they are sent as JSON too
+	return paramHeaders(schema, gjson.ParseBytes(raw))
 }
 
-func sampleNumber(schema gjson.Result) float64 {
-	number := max(1, math.Ceil(schema.Get("minimum").Float()), math.Floor(schema.Get("exclusiveMinimum").Float())+1)
-	if maximum := schema.Get("maximum"); maximum.Type == gjson.Number {
-		number = min(number, maximum.Float())
+func paramHeaders(schema, object gjson.Result) []ParamHeader {
+	var headers []ParamHeader
+	values := object.Map()
+	for key, property := range schema.Get("properties").ForEach {
+		value, name := values[key.Str], property.Get("x-mcp-header").Str
+		switch {
+		case value.IsObject():
+			headers = append(headers, paramHeaders(property, value)...)
+		case !isFieldName(name), value.Type == gjson.Null, value.IsArray():
+		case value.Type == gjson.Number:
+			headers = append(headers, ParamHeader{"Mcp-Param-" + name, strconv.FormatFloat(value.Num, 'f', -1, 64)})
+		default:
+			headers = append(headers, ParamHeader{"Mcp-Param-" + name, value.String()})
+		}
 	}
-	return number
+	return headers
+}
+
+func isFieldName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(c rune) bool {
+		return c <= ' ' || c > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, c)
+	})
 }

@@ -74,9 +74,9 @@ func (m Message) mayHoldContent(message gjson.Result) bool {
 		return false
 	case record.IsResponse(message) && message.Get("result").Exists():
 		// A reply with another id may be the late or crossed answer to a tool call.
-		return asked || m.ID == nil || message.Get("id").String() != gjson.ParseBytes(m.ID).String()
+		return asked || holdsContent(message.Get("result")) || m.ID == nil || message.Get("id").String() != gjson.ParseBytes(m.ID).String()
 	case record.IsResponse(message):
-		return false
+		return quotesResult(message.Get("error"))
 	}
 	return asked || m.Method == "" || message.Get("method").Exists()
 }
@@ -95,7 +95,9 @@ func outline(message gjson.Result) json.RawMessage {
 		return nil
 	}
 	kept := scalars(message, "jsonrpc", "id", "method")
-	if rpcError := message.Get("error"); rpcError.Exists() {
+	if rpcError := message.Get("error"); quotesResult(rpcError) {
+		kept["error"] = map[string]any{"code": rpcError.Get("code").Int(), "message": "(withheld, since it may quote the result)"}
+	} else if rpcError.Exists() {
 		kept["error"] = json.RawMessage(rpcError.Raw)
 	}
 	for member, names := range outlineMembers {

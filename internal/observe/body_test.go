@@ -19,7 +19,9 @@ func TestContentIsWithheld(t *testing.T) {
 	}{
 		"a tool's result":           {Message{Raw: []byte(result), Method: "tools/call", ID: id}, false},
 		"with --capture-bodies":     {Message{Raw: []byte(result), Method: "tools/call", ID: id, Capture: true}, true},
-		"a list":                    {Message{Raw: []byte(result), Method: "tools/list", ID: id, AfterContent: true}, true},
+		"a list":                    {Message{Raw: []byte(`{"id":7,"result":{"tools":[{"name":"` + data + `"}]}}`), Method: "tools/list", ID: id, AfterContent: true}, true},
+		"another client's reply":    {Message{Raw: []byte(result), Method: "ping", ID: id, AfterContent: true}, false},
+		"an SDK's complaint":        {Message{Raw: []byte(`{"id":7,"error":{"code":0,"message":"validating tool output: ` + data + `"}}`), Method: "tools/call", ID: id}, false},
 		"a crossed reply":           {Message{Raw: []byte(result), Method: "ping", ID: []byte("8"), AfterContent: true}, false},
 		"a late reply":              {Message{Raw: []byte(result), AfterContent: true}, false},
 		"a log line during a call":  {Message{Raw: []byte(logged), Method: "tools/call", ID: id}, false},

@@ -38,6 +38,9 @@ type client struct {
 	// pingless says that the usual liveness call got no result, and ignoresUnknown that an unknown method got no answer.
 	pingless, ignoresUnknown, closed atomic.Bool
 
+	// onMessage, if set, sees each message of the connection as it arrives.
+	onMessage atomic.Pointer[func(gjson.Result)]
+
 	lastID    atomic.Int64
 	answers   atomic.Int64
 	answering sync.WaitGroup
@@ -119,6 +122,9 @@ const maxAnswers = 100
 // answerIfRequest answers a ping, and declines any other request, since we declare no client capability.
 func (c *client) answerIfRequest(raw []byte) {
 	message := gjson.ParseBytes(raw)
+	if watch := c.onMessage.Load(); watch != nil {
+		(*watch)(message)
+	}
 	id := message.Get("id")
 	if !message.Get("method").Exists() || id.Type == gjson.Null || !json.Valid(raw) || c.answers.Add(1) > maxAnswers {
 		return

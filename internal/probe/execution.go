@@ -1,115 +1,142 @@
 package probe
 
 import (
-	"maps"
+	"cmp"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/passmcp/passmcp-action/internal/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-const (
-	toolsAtOnce = 8
-	// slowCall is the time from which a tool is not called a second time.
-	slowCall = time.Second
-)
+// maxRepeatedInOlder bounds the tools, the resources and the prompts that a dual server's older session uses again.
+const maxRepeatedInOlder = 5
 
-// toolCall is a tool with the arguments that it is called with.
-type toolCall struct {
-	tool      gjson.Result
-	arguments object
-	first     reply
-}
-
-func (t toolCall) request(label record.Label) request {
-	name := t.tool.Get("name").String()
-	return request{label: label, method: "tools/call", subject: record.Tools.Subject(name), params: object{"name": name, "arguments": t.arguments}}
-}
-
-// probeExecution calls the tools that are safe to call.
+// probeExecution uses what the server lists. What only reads comes first, so that no change of ours bears on it.
 func (r *run) probeExecution() error {
-	c := r.sessions[0]
-	calls := r.planCalls(c.listed[record.Tools])
-	var group errgroup.Group
-	group.SetLimit(toolsAtOnce)
-	for i := range calls {
-		group.Go(func() error { return c.exercise(&calls[i]) })
+	plan, risks := r.planCalls()
+	planned := r.add(&record.Event{Kind: record.Note, Label: record.Label(record.CallPlanFact)})
+	defer func() { record.CallPlanFact.Set(&planned.Facts, plan) }()
+
+	var (
+		used    []*usage
+		called  = map[string]*toolCall{}
+		changes []*toolCall
+	)
+	for i, c := range r.sessions {
+		c.probeUtilities()
+		read, unread := c.useContent(i > 0)
+		reading, changing := c.chooseCalls(risks, called)
+		c.callBeside(reading)
+		c.probeCalls(reading, i > 0)
+		if i == 0 {
+			plan.Unread, r.answered = unread, answered(reading)
+		}
+		used, changes = append(used, read...), append(changes, changing...)
+		for _, call := range reading {
+			used = append(used, &call.usage)
+		}
 	}
-	err := group.Wait()
-	r.answered = slices.DeleteFunc(calls, func(call toolCall) bool { return !call.first.Succeeded() })
+	slices.SortStableFunc(changes, func(a, b *toolCall) int { return cmp.Compare(a.risk, b.risk) })
+	for _, call := range changes {
+		call.make()
+		used = append(used, &call.usage)
+	}
+	return r.noteUses(used)
+}
+
+// planCalls returns the risk of each tool that may be called. Of a name that is listed twice the worst entry counts.
+func (r *run) planCalls() (record.CallPlan, map[string]observe.Risk) {
+	plan, risks := record.CallPlan{Called: []string{}, NotCalled: map[string]string{}}, map[string]observe.Risk{}
+	var names []string
+	for _, c := range r.sessions {
+		for _, tool := range c.listed[record.Tools] {
+			name := tool.Get("name").String()
+			if _, seen := risks[name]; !seen {
+				names = append(names, name)
+			}
+			risk, reason := c.whyNotCall(tool)
+			if risks[name] = max(risks[name], risk); reason != "" {
+				plan.NotCalled[name] = reason
+			}
+		}
+	}
+	for _, name := range names {
+		if plan.NotCalled[name] == "" {
+			plan.Called = append(plan.Called, name)
+		} else {
+			delete(risks, name)
+		}
+	}
+	return plan, risks
+}
+
+func (c *client) whyNotCall(tool gjson.Result) (observe.Risk, string) {
+	risk, reason := observe.RiskOf(tool)
+	switch name, calls := tool.Get("name"), c.run.settings.Calls; {
+	case name.Str == "":
+		return risk, "it has no name"
+	case slices.Contains(calls.Deny, name.Str):
+		return risk, "--deny names it"
+	case len(calls.Only) > 0 && !slices.Contains(calls.Only, name.Str):
+		return risk, "--only does not name it"
+	case risk == observe.Destructive && !calls.AllowDestructive:
+		return risk, reason + " (--allow-destructive calls it)"
+	case risk == observe.Mutating && !calls.AllowDestructive && !calls.AllowMutations:
+		return risk, reason + " (--allow-mutations calls it)"
+	}
+	return risk, ""
+}
+
+// chooseCalls picks this session's calls. Of the tools that a newer session has called it repeats a few quick ones.
+func (c *client) chooseCalls(risks map[string]observe.Risk, called map[string]*toolCall) (reading, changing []*toolCall) {
+	repeated := 0
+	for _, tool := range c.listed[record.Tools] {
+		name := tool.Get("name").Str
+		risk, allowed := risks[name]
+		if earlier := called[name]; !allowed || earlier != nil && (earlier.client == c || !earlier.isRepeatable() || repeated == maxRepeatedInOlder) {
+			continue
+		} else if earlier != nil {
+			repeated++
+		}
+		call := &toolCall{client: c, tool: tool, risk: risk}
+		if called[name] = call; risk == observe.ReadOnly {
+			reading = append(reading, call)
+		} else {
+			changing = append(changing, call)
+		}
+	}
+	return reading, changing
+}
+
+func answered(calls []*toolCall) []toolCall {
+	var worked []toolCall
+	for _, call := range calls {
+		if call.isDirect() {
+			worked = append(worked, *call)
+		}
+	}
+	return worked
+}
+
+// noteUses writes down how each use ended. A token that is refused now leaves the rest unchecked.
+func (r *run) noteUses(used []*usage) (err error) {
+	for _, u := range used {
+		if u.first.Event == nil {
+			continue
+		}
+		record.UseFact.Set(&u.first.Facts, record.Use{Last: u.last.Seq, Ended: u.ended.UTC(), Done: u.isDone(), Given: u.given, Behind: u.behind})
+		if err == nil && u.last.Status == http.StatusUnauthorized {
+			err = r.whyDenied(u.last)
+		}
+	}
 	return err
 }
 
-func (r *run) planCalls(tools []gjson.Result) []toolCall {
-	var calls []toolCall
-	plan := record.CallPlan{Called: []string{}, NotCalled: map[string]string{}}
-	// A name that is listed twice is called only if every entry allows it.
-	for _, tool := range tools {
-		if reason := r.whyNotCall(tool); reason != "" {
-			plan.NotCalled[tool.Get("name").String()] = reason
-		}
-	}
-	planned := map[string]bool{}
-	for _, tool := range tools {
-		name := tool.Get("name").String()
-		if plan.NotCalled[name] != "" || planned[name] {
-			continue
-		}
-		arguments := observe.Arguments(tool.Get("inputSchema"))
-		for parameter, value := range r.settings.Calls.Arguments[name] {
-			arguments[parameter] = value
-		}
-		planned[name], plan.Called, calls = true, append(plan.Called, name), append(calls, toolCall{tool: tool, arguments: arguments})
-	}
-	note(r, record.CallPlanFact, plan)
-	return calls
-}
-
-func (r *run) whyNotCall(tool gjson.Result) string {
-	switch name, calls := tool.Get("name").String(), r.settings.Calls; {
-	case slices.Contains(calls.Deny, name):
-		return "--deny names it"
-	case len(calls.Only) > 0 && !slices.Contains(calls.Only, name):
-		return "--only does not name it"
-	case tool.Get("execution.taskSupport").String() == "required":
-		return "it runs only as a task"
-	}
-	return observe.WhyNotReadOnly(tool)
-}
-
-func (c *client) exercise(call *toolCall) error {
-	call.first = c.send(call.request(record.CallTool))
-	if call.first.Status == http.StatusUnauthorized {
-		return c.run.whyDenied(call.first)
-	}
-	if !call.first.Succeeded() {
-		return nil
-	}
-	if schema := call.tool.Get("outputSchema"); schema.IsObject() {
-		record.ToolResultFact.Set(&call.first.Facts, observe.ToolResult(schema, call.first.result()))
-	}
-	if omitted := firstNeeded(call.tool.Get("inputSchema")); omitted != "" && call.first.Timings.Total < slowCall {
-		lacking := toolCall{tool: call.tool, arguments: maps.Clone(call.arguments)}
-		delete(lacking.arguments, omitted)
-		q := lacking.request(record.MissingArgument)
-		q.control = call.first.Event
-		record.OmittedFact.Set(&c.send(q).Facts, omitted)
-	}
-	return nil
-}
-
-// firstNeeded returns a required parameter that has no default, which schema libraries would fill in.
-func firstNeeded(schema gjson.Result) string {
-	properties := schema.Get("properties").Map()
-	for _, name := range schema.Get("required").Array() {
-		if !properties[name.String()].Get("default").Exists() {
-			return name.String()
-		}
-	}
-	return ""
+// isOver reports whether nothing more can be learnt from the client.
+func (c *client) isOver() bool {
+	h := c.watcher()
+	return c.run.ctx.Err() != nil || h != nil && h.isLost()
 }

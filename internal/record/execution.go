@@ -1,36 +1,200 @@
 package record
 
-// Labels of the execution and performance phases.
+import "time"
+
+// Labels of the execution phase.
 const (
-	CallTool Label = "call-tool"
-	// MissingArgument repeats a call that worked, less one required argument.
-	MissingArgument Label = "missing-argument"
+	CallTool     Label = "call-tool"
+	ReadResource Label = "read-resource"
+	GetPrompt    Label = "get-prompt"
+	// NextRound repeats a request of the stateless revision with the input that the server asked for, all declined.
+	NextRound Label = "next-round"
+	// Responsive is a liveness call that shows whether the server serves others while a slow request runs.
+	Responsive Label = "responsive"
+	// Queued is a call that had to wait for another, and was made again alone.
+	Queued Label = "queued"
+
+	// MissingArgument repeats a call that worked, less one required argument; MistypedArgument gives one another type.
+	MissingArgument       Label = "missing-argument"
+	MistypedArgument      Label = "mistyped-argument"
+	MissingPromptArgument Label = "missing-prompt-argument"
+	UnknownPrompt         Label = "unknown-prompt"
+	// WrongParamHeader has an Mcp-Param header that is missing or differs from the body. EncodedParamHeader has the
+	// right one in base64.
+	WrongParamHeader   Label = "wrong-param-header"
+	EncodedParamHeader Label = "encoded-param-header"
+
+	Complete        Label = "complete"
+	CompleteUnknown Label = "complete-unknown"
+	SetLogLevel     Label = "set-log-level"
+	UnknownLogLevel Label = "unknown-log-level"
+	// Subscription is resources/subscribe or resources/unsubscribe, and Listen is subscriptions/listen.
+	Subscription Label = "subscription"
+	Listen       Label = "listen"
+	// Abandoned is a call that we cancel while it runs, and Cancel the notification. A liveness call goes on each side.
+	BeforeCancel Label = "before-cancel"
+	Abandoned    Label = "abandoned"
+	Cancel       Label = "cancel"
+	AfterCancel  Label = "after-cancel"
+
+	// FollowTask is a request about a task that a call of ours made.
+	FollowTask  Label = "follow-task"
+	UnknownTask Label = "unknown-task"
+	// UndeclaredTaskGet and UndeclaredTaskCall come from a client that has not asked for tasks.
+	UndeclaredTaskGet  Label = "undeclared-task-get"
+	UndeclaredTaskCall Label = "undeclared-task-call"
+)
+
+// Labels of the performance and resilience phases.
+const (
 	// Sample is one of a series of timed calls.
 	Sample Label = "sample"
 	// Burst is one of a set of calls sent at once.
 	Burst Label = "burst"
+	// Recovery asks whether a rate limit that the burst ran into has been lifted.
+	Recovery Label = "recovery"
+	// Crossing is one of two requests that two clients send at once under one id.
+	Crossing Label = "crossing"
+	// ListAfresh is a list on a connection that has carried nothing, and ListOnceMore the same on the first one.
+	ListAfresh   Label = "list-afresh"
+	ListOnceMore Label = "list-once-more"
 )
 
-// Facts of the execution phase.
+// Facts of the execution and resilience phases. None quotes a result.
 const (
-	CallPlanFact   Fact[CallPlan]   = "call_plan"
-	ToolResultFact Fact[ToolResult] = "tool_result"
-	// OmittedFact names the argument that a MissingArgument call left out.
-	OmittedFact Fact[string] = "omitted"
+	CallPlanFact     Fact[CallPlan]     = "call_plan"
+	UseFact          Fact[Use]          = "use"
+	ToolResultFact   Fact[ToolResult]   = "tool_result"
+	ContentsFact     Fact[Contents]     = "contents"
+	TaskFact         Fact[Task]         = "task"
+	CrossingFact     Fact[Crossed]      = "crossing"
+	SecondClientFact Fact[SecondClient] = "second_client"
+	// InjectionFact names the signals of an instruction to the model in a result. It is empty for a clean one.
+	InjectionFact Fact[[]string] = "injection"
+	// ItemsFact counts the messages of a prompt or the values of a completion.
+	ItemsFact Fact[int] = "items"
 )
+
+// Facts of single messages.
+const (
+	ErrorTextFact     Fact[ErrorText]     = "error_text"
+	InputRequiredFact Fact[InputRequired] = "input_required"
+	SubscribedFact    Fact[Subscribed]    = "subscribed"
+)
+
+// In returns the observation on the last message of an exchange that has one.
+func (f Fact[T]) In(e *Event) (value T, ok bool) {
+	for i := len(e.Received) - 1; i >= 0 && !ok; i-- {
+		value, ok = f.Get(e.Received[i].Facts)
+	}
+	return value, ok
+}
 
 // CallPlan says which tools may be called.
 type CallPlan struct {
 	Called []string `json:"called"`
 	// NotCalled maps each other tool to the reason.
 	NotCalled map[string]string `json:"not_called,omitempty"`
+	// Unread counts the resources and prompts that a limit left out.
+	Unread int `json:"unread,omitempty"`
 }
 
-// ToolResult is what checks may know of a successful call to a tool that has an output schema.
+// Use is how a call, a read or a prompts/get ended, after any further rounds or task.
+type Use struct {
+	// Last is the Seq of the exchange that ended it, at the time Ended.
+	Last  int       `json:"last"`
+	Ended time.Time `json:"ended"`
+	// Done says that it gave a final result which is no error.
+	Done bool `json:"done"`
+	// Given says that the user supplied arguments.
+	Given bool `json:"given,omitempty"`
+	// Behind is the subject of an earlier call that it may have had to wait for.
+	Behind string `json:"behind,omitempty"`
+}
+
+// ToolResult is what checks may know of the final result of a tool, be it an error.
 type ToolResult struct {
+	IsError bool `json:"is_error,omitempty"`
+	// HasSchema says that the tool has an output schema, in a revision that knows of them.
+	HasSchema  bool `json:"has_schema,omitempty"`
 	Structured bool `json:"structured"`
-	// Mismatch says where structuredContent fails the schema. It quotes no value of the result.
-	Mismatch string `json:"mismatch,omitempty"`
+	// Mismatch is the keyword of the schema that structuredContent fails. FormatOnly says that it is a format.
+	Mismatch   string `json:"mismatch,omitempty"`
+	FormatOnly bool   `json:"format_only,omitempty"`
 	// Unchecked is why the schema could not be applied.
 	Unchecked string `json:"unchecked,omitempty"`
+
+	// Empty says that the result has no content block, and no structured content to speak of.
+	Empty bool `json:"empty,omitempty"`
+	// TextBytes is the size of its text blocks, and StructuredBytes that of its structured content.
+	TextBytes       int  `json:"text_bytes"`
+	StructuredBytes int  `json:"structured_bytes,omitempty"`
+	EmbedsResource  bool `json:"embeds_resource,omitempty"`
+	// Pageable says that the tool takes a parameter which limits what it returns.
+	Pageable bool `json:"pageable,omitempty"`
+}
+
+// Contents is what checks may know of a resource that was read.
+type Contents struct {
+	Items int `json:"items"`
+	// Named says that an item has the URI that was asked for, or one below it.
+	Named bool `json:"named"`
+}
+
+// ErrorText describes the wording of a refusal to call a tool.
+type ErrorText struct {
+	// Trace names the language of a stack trace in it.
+	Trace string `json:"trace,omitempty"`
+	// Bare says that it tells no more than that something failed.
+	Bare        bool `json:"bare,omitempty"`
+	RateLimited bool `json:"rate_limited,omitempty"`
+	// OutputRejected says that the server's own SDK threw the result away, because it failed the output schema.
+	OutputRejected bool `json:"output_rejected,omitempty"`
+}
+
+// InputRequired describes a result that asks the client for input.
+type InputRequired struct {
+	HasState bool `json:"has_state,omitempty"`
+	// Needs holds the client capability that each request needs, or nothing for a method that is not allowed there.
+	Needs []string `json:"needs,omitempty"`
+}
+
+// Subscribed describes a notification of the stateless revision that belongs to a subscription.
+type Subscribed struct {
+	// ID is the JSON of its subscriptionId.
+	ID string `json:"id,omitempty"`
+	// Kinds are the filters that it falls under or, for an acknowledgment, that it agrees to.
+	Kinds []string `json:"kinds,omitempty"`
+}
+
+// Task is how a task that we made went.
+type Task struct {
+	// Polls holds the Seq of each tasks/get, and Statuses the status that each gave.
+	Polls    []int    `json:"polls"`
+	Statuses []string `json:"statuses"`
+	// Lacks names a member that a task of the extension must have and did not.
+	Lacks string `json:"lacks,omitempty"`
+	// Result is the Seq of tasks/result, and LateCancel that of a tasks/cancel after the end. Both are of 2025-11-25.
+	Result     int `json:"result,omitempty"`
+	LateCancel int `json:"late_cancel,omitempty"`
+}
+
+// IsFinalStatus reports whether a task with this status has ended.
+func IsFinalStatus(status string) bool {
+	return status == "completed" || status == "failed" || status == "cancelled"
+}
+
+// Crossed is how one of two requests with one id was answered.
+type Crossed struct {
+	// Other is the Seq of the other client's request.
+	Other int `json:"other"`
+	// GotOthers says that the reply is of the kind that only the other request has.
+	GotOthers bool `json:"got_others,omitempty"`
+}
+
+// SecondClient is an attempt to open one more session.
+type SecondClient struct {
+	Opened bool `json:"opened"`
+	// AfterEnd says that the first session had been deleted.
+	AfterEnd bool `json:"after_end,omitempty"`
 }

@@ -41,7 +41,7 @@ type Settings struct {
 func Default() Settings {
 	return Settings{
 		Mode:   Check,
-		Calls:  Calls{Seed: 1},
+		Calls:  Calls{Seed: 1, MaxResources: 25, MaxPrompts: 25},
 		Pacing: Pacing{RPS: 10, Samples: 5, Concurrency: 4},
 		Limits: Limits{
 			MessageBytes: 16 << 20, TargetBytes: 64 << 20, Depth: 128, Pages: 1000, Tools: 10000,
@@ -59,7 +59,14 @@ func (s Settings) Selects(phase Phase) bool {
 type Calls struct {
 	Only []string `json:"only,omitempty"`
 	Deny []string `json:"deny,omitempty"`
-	Seed uint64   `json:"seed"`
+	// AllowMutations adds the tools that declare themselves not destructive, and AllowDestructive adds all.
+	AllowMutations   bool `json:"allow_mutations,omitempty"`
+	AllowDestructive bool `json:"allow_destructive,omitempty"`
+	MaxResources     int  `json:"max_resources"`
+	MaxPrompts       int  `json:"max_prompts"`
+
+	Seed         uint64 `json:"seed"`
+	FillOptional bool   `json:"fill_optional,omitempty"`
 	// Arguments replace the generated ones, by tool and then by parameter.
 	Arguments map[string]map[string]json.RawMessage `json:"arguments,omitempty"`
 }
@@ -70,6 +77,8 @@ type Pacing struct {
 	RPS         float64 `json:"rps"`
 	Samples     int     `json:"samples"`
 	Concurrency int     `json:"concurrency"`
+	// AllowLoad makes the burst longer, and frees it from RPS.
+	AllowLoad bool `json:"allow_load,omitempty"`
 }
 
 // Limits bound what a server can make us hold or wait for.

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/check/performance"
 	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -38,9 +39,9 @@ func describe(report *result.Report, e *check.Evidence) {
 	report.Server, report.Catalog, report.Performance = describeServer(e), describeCatalog(e), describeTimings(e)
 	report.Catalog.SHA256, report.Origin, report.LeftOut = catalogDigest(e), e.Origin, leftOut(e.Settings)
 	compareCatalog(&report.Catalog, e)
-	report.Execution.Called = []string{}
+	report.Execution = result.Execution{Called: []string{}, Exercised: execution.Exercised(e)}
 	for _, plan := range record.CallPlanFact.All(e.Record) {
-		report.Execution = result.Execution{Called: plan.Value.Called, NotCalled: plan.Value.NotCalled}
+		report.Execution.Called, report.Execution.NotCalled = plan.Value.Called, plan.Value.NotCalled
 	}
 }
 

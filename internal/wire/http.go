@@ -77,7 +77,7 @@ func (h *HTTP) pace(ctx context.Context, u *url.URL) error {
 	h.mu.Lock()
 	notBefore := h.notBefore[Origin(u)]
 	h.mu.Unlock()
-	if err := Sleep(ctx, time.Until(notBefore)); err != nil || h.RPS <= 0 {
+	if err := Sleep(ctx, time.Until(notBefore)); err != nil || h.RPS <= 0 || isUnpaced(ctx) {
 		return err
 	}
 	// A host that does not resolve is reported by the dial that follows.

@@ -126,6 +126,8 @@ type Tool struct {
 // Execution says which tools were called.
 type Execution struct {
 	Called []string `json:"called"`
+	// Exercised names the called tools that gave a result which is no error.
+	Exercised []string `json:"exercised"`
 	// NotCalled maps each other tool to the reason.
 	NotCalled map[string]string `json:"not_called,omitempty"`
 }

@@ -1,7 +1,7 @@
-// Package execution judges what happens when tools, resources and prompts are used.
 package execution
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,72 +9,91 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/runner/result"
+	"github.com/passmcp/passmcp-action/internal/suggest"
 )
 
-var noCall = check.NotApplicable("no tool was called")
+// Exercised returns the names of the tools that gave a result which is no error.
+var Exercised = check.Memo(func(e *check.Evidence) []string {
+	names := []string{}
+	calls, _ := Calls(e)
+	for _, call := range calls {
+		if call.Done {
+			names = append(names, strings.TrimPrefix(call.First.Subject, record.Tools.Subject("")))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+})
+
+var _ = check.Declare(check.Check{
+	ID: "execution.policy", Phase: settings.Execution,
+	Title: "Which tools were called",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Why:   "Nothing is known of how a tool behaves unless it was called and gave a result.",
+	Fix:   "Declare readOnlyHint on the tools that only read, and give real arguments with --arg or in passmcp.toml.",
+	Run: check.Each(check.Observed(record.CallPlanFact, check.NoSession), func(r *check.Report, noted record.Noted[record.CallPlan]) {
+		plan, calls := noted.Value, r.Settings.Calls
+		allowed := "read-only tools"
+		if calls.AllowDestructive {
+			allowed = "all tools"
+		} else if calls.AllowMutations {
+			allowed = "tools that are not destructive"
+		}
+		listed := slices.AppendSeq(slices.Clone(plan.Called), maps.Keys(plan.NotCalled))
+		slices.Sort(listed)
+		summary := fmt.Sprintf("%s may be called: %d listed, %d called, %d exercised", allowed, len(listed), len(plan.Called), len(Exercised(r.Evidence)))
+		if plan.Unread > 0 {
+			summary += fmt.Sprintf("; resources and prompts left unread: %d", plan.Unread)
+		}
+		r.Info(noted, "%s", summary)
+		for _, name := range slices.Concat(calls.Only, calls.Deny, slices.Sorted(maps.Keys(calls.Arguments))) {
+			if _, found := slices.BinarySearch(listed, name); !found {
+				r.Info(noted.Cite().About(record.Tools.Subject(name)), "the settings name a tool that the server does not list%s", suggest.Hint(name, listed))
+			}
+		}
+	}),
+})
 
 var _ = check.Declare(check.Check{
 	ID: "execution.tools", Phase: settings.Execution,
-	Title: "Read-only tools answer a valid call",
+	Title: "Tools answer a valid call",
 	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#calling-tools")),
 	Why:   "A tool that hangs or takes the server down stalls the agent that calls it.",
 	Fix:   "Answer every call, and report a failure inside the tool as an isError result.",
 	Run: func(r *check.Report) {
-		check.Each(check.Probed(record.CallTool, noCall), judgeCall)(r)
+		calls, _ := Calls(r.Evidence)
+		for _, call := range calls {
+			judgeCall(r, call)
+		}
 		for _, plan := range record.CallPlanFact.All(r.Record) {
 			for _, name := range slices.Sorted(maps.Keys(plan.Value.NotCalled)) {
 				r.Skip(plan.Cite().About(record.Tools.Subject(name)), "not called: %s", plan.Value.NotCalled[name])
+			}
+			switch {
+			case len(Exercised(r.Evidence)) > 0:
+			case len(plan.Value.Called) > 0:
+				r.Absent(check.Unchecked("no tool was exercised, since none that was called gave a result; give real arguments with --arg"))
+			case len(plan.Value.NotCalled) > 0:
+				r.Absent(check.Unchecked("no tool was exercised, since none may be called; declare readOnlyHint, or pass --allow-mutations"))
+			default:
+				r.Absent(check.NotApplicable("the server lists no tools"))
 			}
 		}
 	},
 })
 
-func judgeCall(r *check.Report, e *record.Event) {
+func judgeCall(r *check.Report, call Use) {
+	wording, _ := record.ErrorTextFact.In(call.End)
 	switch {
-	case e.Succeeded():
-	case e.Failure != nil, e.Status >= 500, !e.Refused():
-		r.Major(e, "a valid call got %s; expected a result", e.Outcome())
-	case e.HasCode(record.MethodNotFound):
-		r.Major(e, "a call to a listed tool got %s; expected a result", e.Outcome())
+	case call.Done:
+		r.Pass(call, "")
+	case judgeUnanswered(r, call, "a valid call"):
+	case wording.OutputRejected:
+		r.Skip(call, "not exercised: the server threw its own result away, which execution.content reports")
+	case call.Given:
+		r.Warn(call, "the arguments that you gave got %s; expected a result", call.End.Outcome()).
+			Fix("Correct the arguments, or mend the tool. --capture-bodies keeps the tool's own words in the record.")
 	default:
-		r.Skip(e, "not exercised: made-up arguments got %s", e.Outcome())
+		r.Skip(call, "not exercised: made-up arguments got %s; give real ones with --arg", call.End.Outcome())
 	}
 }
-
-var _ = check.Declare(check.Check{
-	ID: "execution.content", Phase: settings.Execution,
-	Title: "Results match their output schema",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#output-schema")), Revisions: check.Since(settings.Rev20250618),
-	Why: "The official clients validate structuredContent, and throw away a result that does not match.",
-	Fix: "Return structuredContent that matches outputSchema, or correct the schema.",
-	Run: check.Each(check.Observed(record.ToolResultFact, check.NotApplicable("no tool with an output schema gave a result")),
-		func(r *check.Report, call record.Noted[record.ToolResult]) {
-			switch seen := call.Value; {
-			case !seen.Structured:
-				r.Major(call, "the tool has an outputSchema, but its result has no structuredContent")
-			case seen.Unchecked != "":
-				r.Skip(call, "the result was not validated: %s", seen.Unchecked)
-			case seen.Mismatch != "":
-				r.Major(call, "structuredContent fails outputSchema at %s", seen.Mismatch)
-			}
-		}),
-})
-
-var _ = check.Declare(check.Check{
-	ID: "execution.validation", Phase: settings.Execution,
-	Title: "Tools refuse a call that lacks a required argument",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
-	Why:   "Models leave arguments out. A tool that runs anyway acts on a value that nobody chose.",
-	Fix:   "Validate arguments against inputSchema, or take the parameter out of required.",
-	Run: check.Each(check.Probed(record.MissingArgument, check.NotApplicable("no tool that worked has a required argument")),
-		func(r *check.Report, e *record.Event) {
-			omitted, _ := record.OmittedFact.Get(e.Facts)
-			check.Refusal{
-				What: "a call without the required " + strings.TrimSpace(omitted), Expected: "an isError result or error -32602", IfAccepted: result.Minor,
-				IsRight: func(e *record.Event) bool {
-					return e.IsToolError() || e.HasCode(record.InvalidParams, record.HeaderMismatch)
-				},
-			}.Judge(r, e)
-		}),
-})

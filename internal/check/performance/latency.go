@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
 )
@@ -14,6 +15,8 @@ import (
 const (
 	slowLiveness = 500 * time.Millisecond
 	slowTool     = 2 * time.Second
+	// A first call is cold if it takes coldFactor times the median, and more than slowLiveness.
+	coldFactor = 4
 )
 
 // Series is the answered repeats of one call.
@@ -61,33 +64,53 @@ var _ = check.Declare(check.Check{
 		}),
 })
 
+var timedTools = Timed.Where(func(s Series) bool { return s.Subject != "" }, check.NotApplicable("no tool was repeated"))
+
 var _ = check.Declare(check.Check{
 	ID: "performance.tools", Phase: settings.Performance,
-	Title: "Repeated tool calls stay under two seconds",
+	Title: "Tool calls stay under two seconds",
 	Basis: check.Advice(check.MCP(settings.Rev20251125, "basic/lifecycle#timeouts")),
 	Why:   "An agent waits for each call, and makes many.",
 	Fix:   "Cache or page the work, or report progress while it runs.",
-	Run: check.Each(Timed.Where(func(s Series) bool { return s.Subject != "" }, check.NotApplicable("no tool was repeated")),
-		func(r *check.Report, s Series) {
+	Run: func(r *check.Report) {
+		judgeSlowCalls(r)
+		check.Each(timedTools, func(r *check.Report, s Series) {
 			if p95 := s.Percentile(0.95); p95 > slowTool {
 				r.Warn(s, "p95 is %s; expected at most %s", rounded(p95), slowTool)
 			}
-		}),
+		})(r)
+	},
 })
 
+// judgeSlowCalls judges the tools that were too slow to be repeated, by their one call.
+func judgeSlowCalls(r *check.Report) {
+	calls, _ := execution.Calls(r.Evidence)
+	reporting := execution.Reporting(r.Evidence)
+	for _, call := range calls {
+		switch took := call.First.Timings.Total; {
+		case !call.Done || took <= slowTool:
+		case reporting[call.First.Subject]:
+			r.Info(call, "its one call took %s, and reported progress", took.Round(100*time.Millisecond))
+		default:
+			r.Warn(call, "its one call took %s, and reported no progress; expected at most %s", took.Round(100*time.Millisecond), slowTool)
+		}
+	}
+}
+
 var _ = check.Declare(check.Check{
-	ID: "performance.concurrency", Phase: settings.Performance,
-	Title: "Calls that overlap are all answered",
-	Basis: check.Must(check.JSONRPC("response_object")),
-	Why:   "Agents call several tools at once.",
-	Fix:   "Keep the state of a request out of variables that all requests share.",
-	Run: check.Each(check.Probed(record.Burst, check.Unchecked("--concurrency turns the burst off")), func(r *check.Report, e *record.Event) {
-		// A call that fails alone too is another check's finding.
-		workedAlone := slices.ContainsFunc(r.Labelled(record.Sample), func(alone *record.Event) bool { return alone.Subject == e.Subject && alone.HasResult() })
-		if !workedAlone {
-			r.Skip(e.Cite().About(""), "the call did not work alone either")
-		} else if !e.HasResult() {
-			r.Major(e, "one of %d calls at once got %s; expected a result", r.Settings.Pacing.Concurrency, e.Outcome())
+	ID: "performance.warmup", Phase: settings.Performance,
+	Title: "A tool's first call is about as quick as the rest",
+	Basis: check.Advice(check.MCP(settings.Rev20251125, "basic/lifecycle#timeouts")),
+	Why:   "Work that is put off until the first call falls on the first user after each start.",
+	Fix:   "Load models and open connections as the server starts.",
+	Run: check.Each(timedTools, func(r *check.Report, s Series) {
+		calls, _ := execution.Calls(r.Evidence)
+		i := slices.IndexFunc(calls, func(call execution.Use) bool { return call.First.Subject == s.Subject })
+		if i < 0 {
+			return
+		}
+		if first, median := calls[i].First.Timings.Total, s.Percentile(0.5); first > slowLiveness && first > coldFactor*median {
+			r.Info(calls[i].Cite().And(s), "the first call took %s, and later ones %s", rounded(first), rounded(median))
 		}
 	}),
 })

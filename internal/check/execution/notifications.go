@@ -1,0 +1,145 @@
+package execution
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = check.Declare(check.Check{
+	ID: "execution.progress", Phase: settings.Execution,
+	Title: "Progress rises, and belongs to a running request",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/progress#behavior-requirements")),
+	Why:   "The official clients raise an error for progress with a token that they do not know, or no longer do.",
+	Fix:   "Report progress only with the request's own progressToken, with a higher value each time, and before the result.",
+	Run: func(r *check.Report) {
+		calls, reached := callsByToken(r.Evidence), map[string]float64{}
+		reports := sent(r.Evidence, "notifications/progress")
+		if len(reports) == 0 {
+			r.Absent(check.NotApplicable("the server reported no progress"))
+		}
+		for _, m := range reports {
+			token, progress := tokenKey(m.event, m.Get("params.progressToken")), m.Get("params.progress")
+			call, isOurs := calls[token]
+			if !m.Get("params.progressToken").Exists() || progress.Type != gjson.Number {
+				continue // protocol.message_shape reports it
+			}
+			if !isOurs {
+				r.Minor(m, "the server reported progress with a token that no request had")
+				continue
+			}
+			at := call.Cite().And(m)
+			use, ended := record.UseFact.Get(call.Facts)
+			switch before, reported := reached[token]; {
+			case reported && progress.Num <= before:
+				r.Minor(at, "progress went from %v to %v; expected it to rise", before, progress.Num)
+			case ended && use.Done && m.event.Kind == record.Unsolicited && m.event.Time.After(use.Ended):
+				// Libraries that queue their notifications do so now and then.
+				r.Warn(at, "the server reported progress after the result; expected it to stop")
+			default:
+				r.Pass(at, "")
+			}
+			reached[token] = progress.Num
+		}
+	},
+})
+
+func tokenKey(e *record.Event, token gjson.Result) string {
+	return fmt.Sprint(e.Connection, token.Type, token)
+}
+
+func callsByToken(e *check.Evidence) map[string]*record.Event {
+	calls := map[string]*record.Event{}
+	for _, event := range e.Events {
+		if token := event.Request.Parsed().Get("params._meta.progressToken"); token.Exists() {
+			calls[tokenKey(event, token)] = event
+		}
+	}
+	return calls
+}
+
+// Reporting returns the subjects of the calls that reported progress.
+func Reporting(e *check.Evidence) map[string]bool {
+	calls, subjects := callsByToken(e), map[string]bool{}
+	for _, m := range sent(e, "notifications/progress") {
+		if call := calls[tokenKey(m.event, m.Get("params.progressToken"))]; call != nil {
+			subjects[call.Subject] = true
+		}
+	}
+	return subjects
+}
+
+var _ = check.Declare(check.Check{
+	ID: "execution.client_requests", Phase: settings.Execution,
+	Title: "The server asks only for what the client offers",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/lifecycle#operation")),
+	Why:   "A client that has no sampling, elicitation or roots refuses the request or ignores it, and the tool then fails or hangs.",
+	Fix:   "Look at the client's capabilities before asking. On 2026-07-28, ask with an input_required result, never with a request.",
+	Run: check.Each(check.Sessions, func(r *check.Report, session check.Session) {
+		all, _ := messages(r.Evidence)
+		for _, m := range all {
+			switch {
+			case m.event.Connection != session.Connection, m.Get("id").Type == gjson.Null:
+			case settings.IsStateless(session.Revision):
+				r.Minor(m, "the server sent the request %s, and this revision has no requests from servers", record.Excerpt(m.method, 64))
+			case m.method != "ping":
+				// The Python SDK does not look at the capabilities.
+				r.Warn(m, "the server sent %s, though the client declared no capability", record.Excerpt(m.method, 64))
+			}
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.listen", Phase: settings.Execution,
+	Title: "A subscription is acknowledged, and brings only what was asked for",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/patterns/subscriptions#acknowledgment")), Revisions: check.StatelessRevisions,
+	Why: "subscriptions/listen is the only way in which a client learns that a list or a resource has changed.",
+	Fix: "Serve subscriptions/listen: acknowledge first, tag each notification with the request's id, and keep to its filter.",
+	Run: func(r *check.Report) {
+		check.Each(check.Probed(record.Listen, check.NotApplicable("the server declares nothing to subscribe to")), judgeListen)(r)
+		all, _ := messages(r.Evidence)
+		for _, m := range all {
+			if tag, ok := record.SubscribedFact.Get(m.facts); ok && !isListenID(r, m.event.Connection, tag.ID) {
+				r.Minor(m.Cite().About(""), "the server sent %s without the subscriptionId of a subscription", m.method)
+			}
+		}
+	},
+})
+
+var listens = check.Memo(func(e *check.Evidence) []*record.Event { return e.Labelled(record.Listen) })
+
+func isListenID(r *check.Report, connection int, id string) bool {
+	return slices.ContainsFunc(listens(r.Evidence), func(e *record.Event) bool { return e.Connection == connection && string(e.RPC.ID) == id })
+}
+
+func judgeListen(r *check.Report, listen *record.Event) {
+	const acknowledgment = "notifications/subscriptions/acknowledged"
+	all, _ := messages(r.Evidence)
+	asked, acknowledged := listen.Request.Parsed().Get("params.notifications").Map(), false
+	for _, m := range all {
+		tag, ok := record.SubscribedFact.Get(m.facts)
+		if !ok || m.event.Connection != listen.Connection {
+			continue
+		}
+		if acknowledged = acknowledged || m.method == acknowledgment; tag.ID != string(listen.RPC.ID) {
+			continue
+		}
+		if !acknowledged {
+			r.Minor(listen.Cite().And(m), "the server sent %s before it acknowledged the subscription", m.method)
+		}
+		for _, kind := range tag.Kinds {
+			if !asked[kind].Exists() {
+				r.Minor(listen.Cite().And(m), "%s covers %s, which the filter did not ask for", m.method, kind)
+			}
+		}
+	}
+	if !acknowledged && judgeDeclared(r, listen, "listChanged or subscribe") {
+		r.Minor(listen, "subscriptions/listen got a result and no acknowledgment; expected %s first", acknowledgment)
+	}
+}

@@ -1,0 +1,124 @@
+package resilience
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var oneClient = check.NotApplicable("a process serves one client")
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.second_client", Phase: settings.Resilience,
+	Title: "More than one session can be opened",
+	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#streamable-http")),
+	Why:   "A server that keeps one transport for all serves only the first client after each start.",
+	Fix:   "Make a new transport, and a new server object, for each session.",
+	Run: check.Each(check.Observed(record.SecondClientFact, oneClient), func(r *check.Report, second record.Noted[record.SecondClient]) {
+		switch e := second.Event; {
+		case second.Value.Opened:
+		case e.Failed(record.Halted):
+			r.Skip(second, "the run had stopped")
+		case second.Value.AfterEnd:
+			r.Major(second, "after the first session was deleted, %s got %s; expected a new session", e.RPC.Method, e.Outcome())
+		default:
+			r.Warn(second, "while one client was connected, another's %s got %s; expected a result", e.RPC.Method, e.Outcome())
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.crossed_replies", Phase: settings.Resilience,
+	Title: "Each client gets its own replies",
+	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/index#responses")),
+	Why:   "Clients all count their ids from the same start. A server that routes replies by id alone hands one user another's data.",
+	Fix:   "Make a new transport, and a new server object, for each session or request. Never key shared state on the JSON-RPC id.",
+	Run: check.Each(crossings, func(r *check.Report, call record.Noted[record.Crossed]) {
+		e, other := call.Event, r.Event(call.Value.Other)
+		switch at := e.Cite().And(other).About(""); {
+		case call.Value.GotOthers:
+			r.Critical(at, "two clients used one id at once, and the one that sent %s got the reply to the other's %s", e.RPC.Method, other.RPC.Method)
+		case e.Failed(record.TimedOut, record.Closed):
+			r.Major(at, "two clients used one id at once, and the one that sent %s got %s", e.RPC.Method, e.Outcome())
+		case !e.HasResult():
+			r.Skip(at, "one of the two requests got %s", e.Outcome())
+		default:
+			r.Pass(at, "no reply crossed when two clients used one id at once; a narrow race can go unseen")
+		}
+	}),
+})
+
+func crossings(e *check.Evidence) ([]record.Noted[record.Crossed], check.Absence) {
+	if e.Target.IsStdio() {
+		return nil, oneClient
+	}
+	return record.CrossingFact.All(e.Record), check.Unchecked("there was no second client, or nothing to tell its replies apart by")
+}
+
+// listing is one reading of a list: the JSON of each item by its key.
+type listing struct {
+	pages []*record.Event
+	items map[string]string
+}
+
+func readListing(r *check.Report, label record.Label, list record.List) listing {
+	l := listing{items: map[string]string{}}
+	for _, page := range r.Labelled(label) {
+		if settings.IsStateless(page.Revision) {
+			l.pages = append(l.pages, page)
+			for _, item := range page.Result().Get(list.Member).Array() {
+				l.items[item.Get(list.Key).String()] = item.Get(`@pretty:{"sortKeys":true}`).Raw
+			}
+		}
+	}
+	return l
+}
+
+func (l listing) isWhole() bool { return len(l.pages) > 0 && l.pages[len(l.pages)-1].HasResult() }
+
+func (l listing) hasKeysOf(other listing) bool {
+	return maps.EqualFunc(l.items, other.items, func(string, string) bool { return true })
+}
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.stateless", Phase: settings.Resilience,
+	Title: "A new connection is served like any other",
+	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/index#statelessness")), Revisions: check.StatelessRevisions,
+	Why: "A client may send any request first, and behind a load balancer each request may reach another instance.",
+	Fix: "Serve each request from what it carries, and list the same items on every connection.",
+	Run: func(r *check.Report) {
+		pages := r.Labelled(record.ListAfresh)
+		if len(pages) == 0 {
+			r.Absent(check.NotApplicable("the server lists nothing in the stateless revision"))
+			return
+		}
+		judgeFreshList(r, record.Lists[slices.IndexFunc(record.Lists, func(list record.List) bool { return list.Method == pages[0].RPC.Method })])
+	},
+})
+
+func judgeFreshList(r *check.Report, list record.List) {
+	first, fresh, again := readListing(r, list.Label, list), readListing(r, record.ListAfresh, list), readListing(r, record.ListOnceMore, list)
+	last := fresh.pages[len(fresh.pages)-1]
+	if !first.isWhole() {
+		r.Skip(last, "%s did not work the first time either", list.Method)
+		return
+	}
+	at := last.Cite().And(first.pages[0])
+	switch {
+	case r.Target.IsStdio() && last.Failed(record.Closed):
+		r.Skip(at, "a second process exited, as one may that needs a lock or a port")
+	case !fresh.isWhole():
+		r.Major(at, "%s as the first request of a connection got %s; expected the list", list.Method, last.Outcome())
+	case maps.Equal(first.items, fresh.items) && (!again.isWhole() || maps.Equal(first.items, again.items)):
+		r.Pass(at, "a new connection got the same %d %s", len(fresh.items), list.Member)
+	case !again.isWhole(), maps.Equal(fresh.items, again.items):
+		r.Info(at, "the list of %s changed during the run", list.Member)
+	case first.hasKeysOf(again) && !first.hasKeysOf(fresh):
+		r.Major(at.And(again.pages[0]), "a new connection got other %s than the first did, before and after it", list.Member)
+	default:
+		r.Warn(at.And(again.pages[0]), "the list of %s differs from one request to the next, so no client can cache it", list.Member)
+	}
+}
