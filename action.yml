@@ -8,7 +8,7 @@ inputs:
   endpoint:
     description: The URL of a server.
   targets:
-    description: Targets, one a line, each a URL or a command after stdio and a colon.
+    description: Targets, one a line, each a URL or a command after stdio and a colon. For merge, the folders that hold the reports.
   targets-file:
     description: A file of targets, one a line, or a TOML file or an MCP client config.
   config:
@@ -23,7 +23,7 @@ inputs:
   shard:
     description: The part of the targets to check, such as 2/4.
   command:
-    description: check for all nine phases, or scan for the passive ones.
+    description: check for all nine phases, scan for the passive ones, or merge to join the reports of shards.
     default: "check"
   token:
     description: A bearer token for the targets that have no credential of their own.
@@ -58,16 +58,16 @@ inputs:
     description: The token for GitHub's API. The step that runs the server never gets it.
     default: ${{ github.token }}
   comment:
-    description: Keep one comment on the pull or merge request up to date.
-    default: "true"
+    description: Keep one comment on the pull or merge request up to date. auto does so unless the run is a shard.
+    default: "auto"
   summary:
     description: Write the job summary.
     default: "true"
   job-summary:
     description: Another name for summary.
   upload-sarif:
-    description: Upload the findings to code scanning.
-    default: "true"
+    description: Upload the findings to code scanning. auto does so unless the run is a shard.
+    default: "auto"
   sarif-category:
     description: The category in code scanning. By default it follows from the job and its targets.
   check-run:

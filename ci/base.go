@@ -26,7 +26,8 @@ const (
 // fetchBase returns a new folder that holds the base branch's latest report, or nothing.
 func (j *job) fetchBase(ctx context.Context) string {
 	where := j.host.Situation()
-	if !j.in.is("compare", "auto", "true") || where.baseBranch == "" || j.in.validate() != nil {
+	// Each shard has been compared with its own base, and a merge keeps that.
+	if !j.in.is("compare", "auto", "true") || j.in.is("command", "merge") || where.baseBranch == "" || j.in.validate() != nil {
 		return ""
 	}
 	key, err := j.key()

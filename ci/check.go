@@ -22,7 +22,10 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 	if err != nil {
 		return "", 0, err
 	}
-	key, err := j.key()
+	var left handover
+	if left.Key, err = j.key(); err == nil && p.Merge != nil {
+		err = left.inherit(p.Merge)
+	}
 	if err != nil {
 		return "", 0, err
 	}
@@ -37,7 +40,7 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 		return "", 0, err
 	}
 	j.print(printed.String())
-	left := handover{Key: key, Scanned: p.scanned}
+	left.Scanned = append(left.Scanned, p.scanned...)
 	for _, file := range p.Inputs {
 		left.Inputs = append(left.Inputs, inRepository(j.host.Situation().workspace, file))
 	}
@@ -45,7 +48,7 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 		return "", 0, err
 	}
 	j.describe(p.ReportDir, summary)
-	j.outputs["artifact"] = artifactName(key)
+	j.outputs["artifact"] = artifactName(left.Key)
 	if gate := summary.Gate; !gate.Passed {
 		level := "error"
 		if j.in.forgives(gate.ExitCode) {
@@ -57,7 +60,7 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 }
 
 func (j *job) runTargets(ctx context.Context, p *planned, printed *bytes.Buffer) (*result.Summary, error) {
-	if j.in.text("server-command") != "" {
+	if j.in.text("server-command") != "" && len(p.Targets) > 0 { // a shard may have none
 		stop, err := j.startServer(ctx, p.Plan)
 		if err != nil {
 			return nil, err

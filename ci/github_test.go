@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +48,7 @@ func TestKeyTellsJobsApartAndOutlastsEdits(t *testing.T) {
 		}
 		seen[key(other)] = other
 	}
-	for _, same := range []string{"INPUT_ENDPOINT=http://127.0.0.1:2/mcp", "PASSMCP_MATRIX=null", "INPUT_ARGS=--rps 2", "GITHUB_EVENT_NAME=push"} {
+	for _, same := range []string{"INPUT_ENDPOINT=http://127.0.0.1:2/mcp", "PASSMCP_MATRIX=null", "INPUT_ARGS=--rps 2", "INPUT_ARGS=http://localhost:1/mcp", "GITHUB_EVENT_NAME=push"} {
 		if key(same) != key() {
 			t.Errorf("%s changes the key", same)
 		}
@@ -213,4 +214,28 @@ func TestPublishingTakesAnyReportFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.has(r.run(0, "--step=publish").summary, "✅")
+}
+
+func TestShardsLeavePublishingToTheMerge(t *testing.T) {
+	r, hub := onPullRequest(t)
+	r.env = append(r.env, "INPUT_UPLOAD_SARIF=")
+	r.write("passmcp.toml", "[[target]]\nname='good'\nurl='"+serve(t)+"'\n[[target]]\nname='flawed'\nurl='"+serve(t, anyOrigin)+"'\n")
+	hub.Changed = []string{"passmcp.toml"}
+	merge := []string{"INPUT_COMMAND=merge", "INPUT_TARGETS=shards\n", "INPUT_TARGETS_FILE=for-the-shards"}
+	for _, index := range []string{"1", "2", "3"} {
+		if index == "3" {
+			r.has(r.run(3, append(merge, "INPUT_COMMENT=false")...).log, "shard 3/3 is missing")
+		}
+		r.has(r.run(0, "INPUT_SHARD="+index+"/3", "INPUT_REPORT_DIR=shards/"+index, "INPUT_FAIL=false").summary, "This is shard "+index+" of 3")
+	}
+	if len(hub.Comments)+len(hub.Analyses) > 0 {
+		t.Errorf("a part of the result was published: %v", hub.Requests)
+	}
+	signed, _ := filepath.Glob("shards/*/subject.txt")
+	more, _ := filepath.Glob("shards/*/targets/*/subject.txt")
+	r.write(filepath.Join(filepath.Dir(append(signed, more...)[0]), "attestation.sigstore.json"), "a shard's bundle")
+	end := r.run(2, merge...)
+	r.has(r.read(end.outputs["bundle"]), "a shard's bundle")
+	r.has(one(r, hub.By(forgetest.Bot)), "1 of 2 targets passed", "edits what it is judged by")
+	r.has(one(r, hub.Analyses).SARIF, "protocol.origin")
 }

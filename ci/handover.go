@@ -8,8 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/render"
 )
 
@@ -26,6 +29,30 @@ type handover struct {
 	Inputs []string `json:"inputs,omitempty"`
 	// Scanned names the targets that were scanned instead of checked, for want of a secret.
 	Scanned []string `json:"scanned,omitempty"`
+	// Signed names the targets of a merged run that came with their bundles.
+	Signed []string `json:"signed,omitempty"`
+}
+
+// inherit takes over what the jobs of the shards left beside their reports.
+func (h *handover) inherit(merge *plan.Merge) error {
+	for _, t := range merge.Targets {
+		if t.Dir == "" {
+			continue
+		}
+		root := strings.TrimSuffix(t.Dir, filepath.FromSlash("/"+t.Row.Dir))
+		shard, err := readHandover(root)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(shard.Scanned, t.Row.Name) {
+			h.Scanned = append(h.Scanned, t.Row.Name)
+		}
+		if exists(filepath.Join(t.Dir, folder.Bundle)) {
+			h.Signed = append(h.Signed, t.Row.Name)
+		}
+		h.Inputs = slices.Compact(slices.Sorted(slices.Values(append(h.Inputs, shard.Inputs...))))
+	}
+	return nil
 }
 
 func (h handover) write(dir string) error {
@@ -33,13 +60,12 @@ func (h handover) write(dir string) error {
 	return folder.WriteFile(filepath.Join(dir, handoverFile), func(w io.Writer) error { return render.JSON(w, h) })
 }
 
-// readHandover takes a folder that `passmcp ci` did not write, such as a merged one, for this job's own.
-func (j *job) readHandover(dir string) (h handover, err error) {
+// readHandover returns an empty one for a folder that another command wrote.
+func readHandover(dir string) (h handover, err error) {
 	path := filepath.Join(dir, handoverFile)
 	raw, err := os.ReadFile(path) //nolint:gosec // the user names the folder
 	if errors.Is(err, fs.ErrNotExist) {
-		h.Key, err = j.key()
-		return h, err
+		return h, nil
 	}
 	if err == nil {
 		err = json.Unmarshal(raw, &h)

@@ -43,11 +43,11 @@ const (
 	publishing = checkStep | publishStep
 )
 
-var boolean = []string{"true", "false"}
+var boolean, automatic = []string{"true", "false"}, []string{"auto", "true", "false"}
 
 var inputTable = []input{
 	{name: "endpoint", steps: keyed, about: "The URL of a server."},
-	{name: "targets", steps: keyed, about: "Targets, one a line, each a URL or a command after stdio and a colon."},
+	{name: "targets", steps: keyed, about: "Targets, one a line, each a URL or a command after stdio and a colon. For merge, the folders that hold the reports."},
 	{name: "targets-file", flag: "targets-file", isPath: true, steps: keyed, about: "A file of targets, one a line, or a TOML file or an MCP client config."},
 	{name: "config", flag: "config", isPath: true, steps: keyed, about: "A passmcp.toml or mcp-posture.toml. With no other target, passmcp.toml is read."},
 	{name: "stdio", steps: keyed, about: "The command of a stdio server. It is quoted as in a shell, and run without one."},
@@ -55,7 +55,7 @@ var inputTable = []input{
 	{name: "server-timeout", fallback: "60", steps: checkStep, about: "Seconds that server-command gets to answer."},
 	{name: "shard", flag: "shard", steps: keyed, about: "The part of the targets to check, such as 2/4."},
 
-	{name: "command", fallback: "check", choices: []string{"check", "scan"}, steps: keyed, about: "check for all nine phases, or scan for the passive ones."},
+	{name: "command", fallback: "check", choices: []string{"check", "scan", "merge"}, steps: keyed, about: "check for all nine phases, scan for the passive ones, or merge to join the reports of shards."},
 	{name: "token", steps: checkStep, about: "A bearer token for the targets that have no credential of their own."},
 	{name: "args", steps: keyed, about: "More flags of check or scan. Quotes are honoured, and nothing is expanded."},
 	{name: "clients", flag: "clients", steps: checkStep, about: "Model clients whose limits fail the gate, separated by commas."},
@@ -72,9 +72,9 @@ var inputTable = []input{
 
 	{name: "github-token", steps: baseStep | publishStep, only: gitHub, about: "The token for GitHub's API. The step that runs the server never gets it."},
 	{name: "gitlab-token", only: gitLab, about: "An access token with the api scope, for the note."},
-	{name: "comment", fallback: "true", choices: boolean, steps: publishing, about: "Keep one comment on the pull or merge request up to date."},
+	{name: "comment", fallback: "auto", choices: automatic, steps: publishing, about: "Keep one comment on the pull or merge request up to date. auto does so unless the run is a shard."},
 	{name: "summary", alias: "job-summary", fallback: "true", choices: boolean, steps: publishing, only: gitHub, about: "Write the job summary."},
-	{name: "upload-sarif", fallback: "true", choices: boolean, steps: publishing, only: gitHub, about: "Upload the findings to code scanning."},
+	{name: "upload-sarif", fallback: "auto", choices: automatic, steps: publishing, only: gitHub, about: "Upload the findings to code scanning. auto does so unless the run is a shard."},
 	{name: "sarif-category", steps: keyed | publishStep, only: gitHub, about: "The category in code scanning. By default it follows from the job and its targets."},
 	{name: "check-run", fallback: "false", steps: publishStep, only: gitHub, about: "Add a check to the commit. Give true, or the check's name."},
 	{name: "upload", fallback: "true", choices: boolean, steps: checkStep, only: gitHub, about: "Attach the report folder to the run as an artifact."},

@@ -103,13 +103,13 @@ func (h *onGitHub) Publish(ctx context.Context, p publication) {
 		summary, err := p.markdown(github.MaxSummaryBytes)
 		h.report("the job summary", cmp.Or(err, h.AddSummary(summary)))
 	}
-	if in.on("comment") && h.event.PullRequest != 0 {
+	if p.wants(in, "comment") && h.event.PullRequest != 0 {
 		h.report("the comment", h.comment(ctx, p))
 	}
 	if !in.is("check-run", "false") {
 		h.report("the check run", h.addCheckRun(ctx, p))
 	}
-	if in.on("upload-sarif") {
+	if p.wants(in, "upload-sarif") {
 		h.report("the SARIF upload", h.uploadSARIF(ctx, p))
 	}
 	h.annotate(p.run)

@@ -107,7 +107,7 @@ func (h *onGitLab) Publish(ctx context.Context, p publication) {
 			h.job.warn("%v", err)
 		}
 	}
-	if h.job.in.on("comment") && h.pipeline.MergeRequest != 0 {
+	if p.wants(h.job.in, "comment") && h.pipeline.MergeRequest != 0 {
 		if err := h.note(ctx, p); err != nil {
 			h.job.warn("the merge request note is not posted: %v", err)
 		}

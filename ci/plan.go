@@ -41,7 +41,8 @@ func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error)
 		values["compare-name"] = j.host.Situation().baseBranch
 	}
 	for name, value := range values {
-		if value == "" {
+		// A pipeline's variables reach the job that merges too, which has fewer flags.
+		if value == "" || flags.Lookup(name) == nil {
 			continue
 		}
 		if err := flags.Set(name, value); err != nil {
@@ -49,6 +50,11 @@ func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error)
 		}
 	}
 	words, err := target.SplitWords(j.in.text("args"))
+	if j.in.is("command", "merge") {
+		for folder := range strings.Lines(j.in.text("targets")) {
+			words = append(words, strings.TrimSpace(folder))
+		}
+	}
 	if err == nil {
 		err = plan.ExplainFlagError(flags, flags.Parse(words))
 	}
@@ -60,6 +66,9 @@ func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error)
 
 // inlineTargets returns the targets that the workflow itself holds.
 func (j *job) inlineTargets(defaults settings.Settings) ([]*target.Target, error) {
+	if j.in.is("command", "merge") {
+		return nil, nil
+	}
 	var targets []*target.Target
 	for _, name := range []string{"endpoint", "targets"} {
 		found, err := target.ParseLines("the input "+name, j.in.text(name), defaults)
@@ -130,14 +139,22 @@ func (j *job) key() (string, error) {
 		return "", err
 	}
 	inline, err := j.inlineTargets(b.Defaults)
-	if err == nil {
-		inline, err = target.Identify(inline)
-	}
 	if err != nil {
 		return "", err
 	}
 	where := j.host.Situation()
-	parts := slices.Clone(b.Flags.Args())
+	// A URL in args counts by its name too, since its port may change and its query may hold a secret.
+	var parts []string
+	for _, word := range b.Flags.Args() {
+		if t, err := target.Parse(word, b.Defaults); err == nil {
+			inline = append(inline, t)
+		} else {
+			parts = append(parts, word)
+		}
+	}
+	if inline, err = target.Identify(inline); err != nil {
+		return "", err
+	}
 	for _, t := range inline {
 		parts = append(parts, t.Name)
 	}

@@ -3,6 +3,8 @@ package ci
 import (
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,6 +28,11 @@ type publication struct {
 // marker is the first line of the job's comment, by which the next run finds it.
 func (p publication) marker() string { return "<!-- passmcp:" + target.Slug(p.Key) + " -->" }
 
+// wants reports whether an input that may be auto is on. A shard leaves publishing to the job that merges.
+func (p publication) wants(in inputs, name string) bool {
+	return in.on(name) || in.is(name, "auto") && p.run.Shard == nil
+}
+
 func (p publication) markdown(maxBytes int) (string, error) {
 	var text strings.Builder
 	p.options.MaxBytes = maxBytes
@@ -41,14 +48,26 @@ func (j *job) publish(ctx context.Context, dir string) error {
 		return fmt.Errorf("there is no report to publish: %w", err)
 	}
 	p := publication{dir: dir, run: render.Run{Summary: summary}}
-	if p.handover, err = j.readHandover(dir); err != nil {
+	if p.handover, err = readHandover(dir); err == nil && p.Key == "" {
+		p.Key, err = j.key()
+	}
+	if err != nil {
 		return err
 	}
-	signable := slices.DeleteFunc(slices.Clone(summary.Targets), func(t result.TargetSummary) bool { return slices.Contains(p.Scanned, t.Name) })
+	var signable []result.TargetSummary
+	var copied []string
+	for _, t := range summary.Targets {
+		if slices.Contains(p.Signed, t.Name) {
+			copied = append(copied, path.Join(filepath.ToSlash(dir), t.Dir, folder.Bundle))
+		} else if !slices.Contains(p.Scanned, t.Name) {
+			signable = append(signable, t)
+		}
+	}
 	bundles, unsigned := j.sign(ctx, dir, signable)
+	bundles = append(copied, bundles...)
 	j.outputs["bundle"] = strings.Join(bundles, "\n")
 
-	p.options = render.MarkdownOptions{Notes: j.notes(ctx, p.handover), Footer: j.footer(len(bundles) > 0)}
+	p.options = render.MarkdownOptions{Notes: j.notes(ctx, p), Footer: j.footer(len(bundles) > 0)}
 	for _, note := range p.options.Notes {
 		j.say("notice", "%s", note)
 	}
@@ -57,14 +76,17 @@ func (j *job) publish(ctx context.Context, dir string) error {
 }
 
 // notes tell a reviewer what the verdict alone does not.
-func (j *job) notes(ctx context.Context, left handover) []string {
+func (j *job) notes(ctx context.Context, p publication) []string {
 	var notes []string
 	where := j.host.Situation()
-	if len(left.Scanned) > 0 {
+	if len(p.Scanned) > 0 {
 		notes = append(notes, fmt.Sprintf("Scanned instead of checked, and not signed, since a run from %s has no secrets: %s. No tool was called.",
-			where.restricted, listOf(left.Scanned)))
+			where.restricted, listOf(p.Scanned)))
 	}
-	if where.request == "" || !j.in.on("comment") {
+	if shard := p.run.Shard; shard != nil {
+		notes = append(notes, fmt.Sprintf("This is shard %d of %d. A job with the command merge gives the whole result.", shard.Index, shard.Count))
+	}
+	if where.request == "" || !p.wants(j.in, "comment") {
 		return notes
 	}
 	changed, err := j.host.ChangedFiles(ctx)
@@ -72,7 +94,7 @@ func (j *job) notes(ctx context.Context, left handover) []string {
 		j.print(fmt.Sprintf("Whether the %s edits its own gate is not known: %v", where.request, err))
 	}
 	// A config that was deleted is no longer among the inputs.
-	edited := slices.Concat(left.Inputs, []string{config.OwnName, config.PostureName})
+	edited := slices.Concat(p.Inputs, []string{config.OwnName, config.PostureName})
 	edited = slices.DeleteFunc(edited, func(file string) bool { return !slices.Contains(changed, file) })
 	if slices.Sort(edited); len(edited) > 0 {
 		notes = append(notes, fmt.Sprintf("This %s edits what it is judged by: %s.", where.request, listOf(slices.Compact(edited))))

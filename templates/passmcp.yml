@@ -20,9 +20,9 @@ spec:
       description: A passmcp.toml or mcp-posture.toml. With no other target, passmcp.toml is read.
       default: ""
     command:
-      description: check for all nine phases, or scan for the passive ones.
+      description: check for all nine phases, scan for the passive ones, or merge to join the reports of shards.
       default: "check"
-      options: [check, scan]
+      options: [check, scan, merge]
     args:
       description: More flags of check or scan. Quotes are honoured, and nothing is expanded.
       default: ""

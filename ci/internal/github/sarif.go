@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -19,13 +18,11 @@ import (
 )
 
 const (
-	sarifPermission = "security-events: write"
-	// Code scanning keeps 5,000 results of a run, and refuses a run of more than 25,000.
-	maxResults          = 5000
+	sarifPermission     = "security-events: write"
 	firstPoll, lastPoll = 250 * time.Millisecond, 32 * time.Second
 )
 
-// UploadSARIF sends a report, whose results are sorted worst first, to code scanning and waits until it is processed.
+// UploadSARIF sends a report to code scanning and waits until it is processed.
 func (c *Client) UploadSARIF(ctx context.Context, ref, commit string, report []byte) error {
 	encoded, err := packSARIF(report)
 	if err != nil {
@@ -42,20 +39,10 @@ func (c *Client) UploadSARIF(ctx context.Context, ref, commit string, report []b
 }
 
 func packSARIF(report []byte) (string, error) {
-	var log map[string]any
-	if err := json.Unmarshal(report, &log); err != nil {
-		return "", err
-	}
-	runs, _ := log["runs"].([]any)
-	for _, run := range runs {
-		members, _ := run.(map[string]any)
-		if results, _ := members["results"].([]any); len(results) > maxResults {
-			members["results"] = results[:maxResults]
-		}
-	}
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
-	err := errors.Join(json.NewEncoder(zipper).Encode(log), zipper.Close())
+	_, err := zipper.Write(report)
+	err = errors.Join(err, zipper.Close())
 	return base64.StdEncoding.EncodeToString(packed.Bytes()), err
 }
 
