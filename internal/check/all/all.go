@@ -15,4 +15,5 @@ import (
 	_ "github.com/passmcp/passmcp-action/internal/check/process"
 	_ "github.com/passmcp/passmcp-action/internal/check/protocol"
 	_ "github.com/passmcp/passmcp-action/internal/check/resilience"
+	_ "github.com/passmcp/passmcp-action/internal/check/skills"
 )

@@ -69,12 +69,18 @@ var (
 	// inspectionWords in a name make its verb the subject of a report, as in delete_preview and deploy_status.
 	inspectionWords = strings.Fields(`check details diff dry dryrun estimate get guide help history impact info list log logs plan
 		policy preview report search show simulate simulation stats status summary validate`)
-	disclaimers = []string{"read-only", "read only", "dry run", "dry-run", "preview", "simulat", "does not", "doesn't", "without", "get request"}
+	readingVerbs = strings.Fields("calculate check compute estimate fetch find get list look read retrieve return search show")
+	disclaimers  = []string{"read-only", "read only", "dry run", "dry-run", "preview", "simulat", "does not", "doesn't", "without", "get request"}
 )
+
+// isAmong also knows the third person.
+func isAmong(word string, verbs []string) bool {
+	return slices.ContainsFunc(verbs, func(verb string) bool { return word == verb || word == verb+"s" || word == verb+"es" })
+}
 
 func effectOf(word string) effect {
 	for e, verbs := range verbsByEffect {
-		if slices.Contains(verbs, word) || slices.Contains(verbs, strings.TrimSuffix(word, "s")) || slices.Contains(verbs, strings.TrimSuffix(word, "es")) {
+		if isAmong(word, verbs) {
 			return e
 		}
 	}
@@ -85,7 +91,8 @@ func effectOf(word string) effect {
 func claims(tool check.Item) (byName, byText effect) {
 	description := strings.ToLower(record.Excerpt(tool.Get("description").Str, 300))
 	words := observe.Words(record.Excerpt(tool.Key, maxToolName))
-	byText = effectOf(firstVerb(description))
+	opening := firstVerb(description)
+	byText = effectOf(opening)
 	if byText != destroys && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(inspectionWords, word) }) {
 		return noEffect, noEffect
 	}
@@ -95,7 +102,8 @@ func claims(tool check.Item) (byName, byText effect) {
 			byName = max(byName, effectOf(word))
 		}
 	}
-	if byName == mayWrite && len(words) == 1 && byText <= mayWrite {
+	// A verb that opens a name may be a noun, as in transfer_fee, if the description opens with a verb of reading.
+	if byName < destroys && isAmong(opening, readingVerbs) || byName == mayWrite && len(words) == 1 && byText <= mayWrite {
 		return noEffect, noEffect
 	}
 	if slices.ContainsFunc(disclaimers, func(phrase string) bool { return strings.Contains(description, phrase) }) && min(byName, byText) < destroys {

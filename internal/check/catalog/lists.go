@@ -48,7 +48,7 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 				r.Absent(check.NotApplicable("the server declares no %s", list.Capability))
 			case !items.IsArray():
 				r.Fail(severity, page, "%s got %s; expected an array of %s", list.Method, page.Outcome(), list.Member)
-			case cursors[cursor]:
+			case cursors[cursor] && cursor != "":
 				r.Fail(severity, page, "%s gave a cursor for the second time; expected the list to end", list.Method)
 			case !s.Declares(list.Capability):
 				r.Warn(page, "%s are listed, but the %s capability is not declared", list.Member, list.Capability)

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -93,12 +95,15 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.resources.last_modified", Phase: settings.Catalog, Revisions: check.Since(settings.Rev20250618),
-	Title: "Resources give their dates in ISO 8601",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "server/resources#annotations")),
-	Why:   "Clients on the TypeScript SDK discard a list in which a date has no time and zone.",
-	Fix:   "Write lastModified as in 2025-01-12T15:00:58Z.",
+	ID: "catalog.resources.annotations", Phase: settings.Catalog,
+	Title: "The annotations of resources are in range",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#annotations")),
+	Why:   "Clients on the TypeScript SDK discard a list in which one is not.",
+	Fix:   "Give priority a number from 0 to 1, and write lastModified as in 2025-01-12T15:00:58Z.",
 	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
+		if priority := resource.Get("annotations.priority"); priority.Exists() && (priority.Type != gjson.Number || priority.Num < 0 || priority.Num > 1) {
+			r.Minor(resource, "the priority is %s; expected a number from 0 to 1", record.Excerpt(priority.Raw, 40))
+		}
 		if given := resource.Get("annotations.lastModified").Str; given != "" {
 			if _, err := time.Parse(time.RFC3339, given); err != nil {
 				r.Warn(resource, "lastModified is %q; expected a date, a time and a zone", given)

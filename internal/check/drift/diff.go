@@ -33,7 +33,10 @@ func (null) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
 
 func editsBetween(path []string, was, now any) []edit {
 	if isListOfObjects(was) && isListOfObjects(now) {
-		was, now = byLabel(asList(was)), byLabel(asList(now))
+		// If only their order differs, the lists are shown whole.
+		if edits := editsBetween(path, byLabel(asList(was)), byLabel(asList(now))); len(edits) > 0 {
+			return edits
+		}
 	}
 	before, after := asObject(was), asObject(now)
 	if before == nil || after == nil {
