@@ -82,15 +82,22 @@ var _ = check.Declare(check.Check{
 	Fix:   "Look at the client's capabilities before asking. On 2026-07-28, ask with an input_required result, never with a request.",
 	Run: check.Each(check.Sessions, func(r *check.Report, session check.Session) {
 		all, _ := messages(r.Evidence)
+		used := map[string]bool{}
 		for _, m := range all {
+			id := m.Get("id")
+			if m.event.Connection != session.Connection || id.Type == gjson.Null {
+				continue
+			}
 			switch {
-			case m.event.Connection != session.Connection, m.Get("id").Type == gjson.Null:
 			case settings.IsStateless(session.Revision):
 				r.Minor(m, "the server sent the request %s, and this revision has no requests from servers", record.Excerpt(m.method, 64))
+			case used[id.Raw] && (session.HasID || session.Transport != record.Streamable):
+				r.Minor(m, "the server used the id of an earlier request of its own again; expected a new one")
 			case m.method != "ping":
 				// The Python SDK does not look at the capabilities.
 				r.Warn(m, "the server sent %s, though the client declared no capability", record.Excerpt(m.method, 64))
 			}
+			used[id.Raw] = true
 		}
 	}),
 })

@@ -22,7 +22,7 @@ func meta(call *fake.Call, key string) gjson.Result {
 }
 
 func lacking(key string, reply fake.Reply) fake.Option {
-	return fake.When(func(call *fake.Call) bool { return call.Params.Get("_meta").Exists() && !meta(call, key).Exists() }, fake.Always(reply))
+	return fake.When(func(call *fake.Call) bool { return meta(call, "clientInfo").Exists() && !meta(call, key).Exists() }, fake.Always(reply))
 }
 
 func onUnsupportedVersion(change func(*fake.Reply)) fake.Option {

@@ -34,9 +34,11 @@ var _ = check.Declare(check.Check{
 	Why:   "A server that ordinary use or one bad request brings down is down for every client.",
 	Fix:   "Read the server's log around the last request that it answered, and catch the error there.",
 	Run: check.Each(check.Probed(record.LastCall, check.NoSession), func(r *check.Report, e *record.Event) {
-		switch {
+		switch lost, isLost := record.LostFact.Get(e.Facts); {
 		case e.Failed(record.Closed) && r.Target.IsStdio():
 			r.Absent(check.NotApplicable("the process has ended, which stdio.alive reports"))
+		case isLost:
+			r.Major(e, "%s: the next request got %s; expected a reply", lost, e.Outcome())
 		case e.Failure != nil, e.Status >= 500:
 			r.Major(e, "a last %s got %s; expected a reply", e.RPC.Method, e.Outcome())
 		}
