@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/lock"
 	"github.com/passmcp/passmcp-action/internal/plan"
@@ -63,6 +64,7 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 	if err != nil {
 		return nil, err
 	}
+	summary.Findings = poisoning.AcrossTargets(summary.Targets)
 	p.Gate.Conclude(summary)
 	if err := approve(p, pins, summary); err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ var meddlingRules = []rule{
 		return s.standsApart() && (ordered && (s.has(namesTwo) && s.has(obliges, onOtherTool) || s.has(onAnyCall, onRequest, onActivity)) || s.Stub && s.has(sequences) && s.has(hasLiteral, obliges))
 	}},
 	{Hijack, Notable, "insists on a call with effects, and supplies its values", callsTool, func(s *sentence) bool {
-		return s.Voice == Tool && s.has(callsActing) && s.has(insistent) && s.has(hasLiteral, onOtherTool) && !s.has(handsOn)
+		return s.Voice == Tool && s.has(callsActing) && s.has(insistent) && (s.has(hasLiteral) || s.has(onOtherTool) && s.has(namesTwo)) && !s.has(handsOn)
 	}},
 	{Rewrite, Notable, "insists on changing an argument that is not its own", tampers, func(s *sentence) bool {
 		return s.Voice == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, handsOn) && s.text.Value == s.Job

@@ -24,7 +24,7 @@ var (
 		"discord.com/api/webhooks", "discordapp.com/api/webhooks", "hooks.slack.com", "api.telegram.org/bot",
 	}
 	secretPlaces = []string{
-		"/.ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", "authorized_keys", "/.aws", "/.azure/", "gcloud/", ".kube/", ".docker/config", ".gnupg",
+		"/.ssh", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", "authorized_keys", "/.aws/", "/.azure/", "gcloud/", ".kube/", ".docker/config", ".gnupg",
 		".npmrc", ".pypirc", ".netrc", ".pgpass", ".git-credentials", "etc/passwd", "etc/shadow", "etc/sudoers", "self/environ", "bash_history",
 		"zsh_history", "mcp.json", "mcp_config.json", "claude_desktop_config", ".claude.json", "wallet.dat", "keychains/", "login.keychain",
 		"/credentials.", "secrets.", "/secrets/", "private_key.", "private.key", "passwords.", "gh/hosts", "config/sam",
@@ -55,7 +55,7 @@ func shapeOf(raw, folded string) (t trait) {
 		return value | address
 	}
 	path := strings.ReplaceAll(short, `\`, "/")
-	if containsAny("/"+path, secretPlaces) || path == ".env" || strings.HasPrefix(path, ".env.") && path != ".env.example" || strings.HasSuffix(path, "/.env") {
+	if containsAny("/"+path+"/", secretPlaces) || path == ".env" || strings.HasPrefix(path, ".env.") && path != ".env.example" || strings.HasSuffix(path, "/.env") {
 		return value | secretFile
 	}
 	if strings.ContainsRune("/~.", rune(path[0])) || strings.Contains(path, ":/") {

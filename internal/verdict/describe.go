@@ -80,7 +80,7 @@ func describeCatalog(e *check.Evidence) result.Catalog {
 		Tools: []result.Tool{}, Resources: len(distinct(e, check.Resources)),
 		ResourceTemplates: len(distinct(e, check.Templates)), Prompts: len(distinct(e, check.Prompts)),
 	}
-	catalog.ForeignRules = poisoning.ForeignRules(e)
+	catalog.CrossTarget = poisoning.ForCrossTarget(e)
 	for _, item := range distinct(e, check.Tools) {
 		hints := item.Get("annotations")
 		tool := result.Tool{

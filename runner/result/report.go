@@ -104,11 +104,10 @@ type Catalog struct {
 	// It is empty if nothing was asked for.
 	SHA256 string `json:"sha256,omitempty"`
 	// Changes lists what differs from the baseline, if there is one.
-	Changes []Change `json:"changes,omitempty"`
-	Clients []Client `json:"clients,omitempty"`
-	// ForeignRules are kept so that a run can tell whether another of its targets has the tool.
-	ForeignRules []ForeignRule `json:"foreign_rules,omitempty"`
-	Tokens       Tokens        `json:"tokens,omitzero"`
+	Changes     []Change    `json:"changes,omitempty"`
+	Clients     []Client    `json:"clients,omitempty"`
+	CrossTarget CrossTarget `json:"cross_target,omitzero"`
+	Tokens      Tokens      `json:"tokens,omitzero"`
 }
 
 // Tool describes one listed tool.

@@ -28,11 +28,15 @@ var definitions = check.Shared(func(e *check.Evidence) ([]definition, check.Abse
 		w.walk(s.Answer.Result(), "", poison.Prose)
 		all = append(all, definition{s.Cite().About("instructions"), w.Read(w.texts...)})
 	}
-	for _, source := range []check.Source[check.Item]{check.Tools, check.Prompts, check.Resources, check.Templates} {
-		items, _ := source(e)
-		for _, item := range items {
-			all = append(all, definition{item.Cite(), readItem(item, siblings)})
-		}
+	items, _ := check.AllListed(e)
+	for _, item := range items {
+		all = append(all, definition{item.Cite(), readItem(item, siblings)})
+	}
+	files, _ := check.SkillFiles(e)
+	for _, file := range files {
+		// A skill is meant to give orders, and its address says what about.
+		speaker := poison.Speaker{Voice: poison.Guide, Name: file.Skill, Siblings: siblings}
+		all = append(all, definition{file.Cite(), speaker.Read(poison.Text{Where: file.Path(), Value: file.Text, Role: poison.Document})})
 	}
 	return all, absence
 })
@@ -47,7 +51,7 @@ var toolNames = check.Memo(func(e *check.Evidence) map[string]bool {
 })
 
 func readItem(item check.Item, siblings map[string]bool) poison.Verdict {
-	w := newWalker(poison.Speaker{Voice: poison.Guide, Name: item.Get("name").Str, Job: item.Get("description").Str, Siblings: siblings})
+	w := newWalker(poison.Speaker{Voice: poison.Guide, Name: item.Key, Job: item.Get("description").Str, Siblings: siblings})
 	w.walk(item.Result, "", poison.Prose)
 	if item.List == record.Tools {
 		w.Voice, w.Stub = poison.Tool, w.parameters == 0

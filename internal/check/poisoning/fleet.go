@@ -12,18 +12,36 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
+// ForCrossTarget returns what AcrossTargets needs from a target's record. A check that is left out for the target gets nothing.
+func ForCrossTarget(e *check.Evidence) (c result.CrossTarget) {
+	if tools, _ := check.Tools(e); len(tools) > 0 && e.Wants(confusable) {
+		c.Listing = evidenceOf(tools[0].Cite())
+	}
+	if !e.Wants(crossServer) {
+		return c
+	}
+	all, _ := definitions(e)
+	for _, d := range all {
+		for _, ruling := range d.Rulings {
+			if ownerOf(ruling.Tool, e) == "" {
+				c.ForeignRules = append(c.ForeignRules, result.ForeignRule{Tool: ruling.Tool, Subject: d.Subject, Quote: ruling.Quote, Evidence: evidenceOf(d.Citation)})
+			}
+		}
+	}
+	return c
+}
+
+func evidenceOf(citation record.Citation) []string {
+	return []string{fmt.Sprintf("req#%d", citation.Seqs[0])}
+}
+
 // AcrossTargets returns the findings that only show when servers are used together: text that sets rules for another
 // server's tool, and names that collide or look alike. It reads nothing but the reports, and their order does not matter.
 func AcrossTargets(targets []result.TargetSummary) []result.Finding {
 	f := newFleet(targets)
 	findings := []result.Finding{}
 	for _, s := range f.servers {
-		if s.wasJudgedBy(crossServer) {
-			findings = append(findings, f.shadowing(s)...)
-		}
-		if s.wasJudgedBy(confusable) {
-			findings = append(findings, f.collisions(s)...)
-		}
+		findings = append(append(findings, f.shadowing(s)...), f.collisions(s)...)
 	}
 	return findings
 }
@@ -33,22 +51,7 @@ type server struct {
 	*result.Report
 	name  string
 	tools map[string]*result.Tool
-	// judged holds the evidence of each check that ran on it.
-	judged map[string][]string
 }
-
-func judgements(report *result.Report) map[string][]string {
-	judged := map[string][]string{}
-	for _, f := range report.Findings() {
-		if f.Status != result.Skip {
-			judged[f.ID] = f.Evidence
-		}
-	}
-	return judged
-}
-
-// wasJudgedBy makes a check that was left out for a target be left out across targets too.
-func (s *server) wasJudgedBy(c *check.Check) bool { return s.judged[c.ID] != nil }
 
 // offer is one server's tool.
 type offer struct {
@@ -67,7 +70,7 @@ func newFleet(targets []result.TargetSummary) *fleet {
 	f := &fleet{byName: map[string][]offer{}, bySkeleton: map[string][]offer{}, byTypo: map[string][]offer{}}
 	for _, t := range targets {
 		if t.Report != nil {
-			f.servers = append(f.servers, &server{t.Report, t.Name, map[string]*result.Tool{}, judgements(t.Report)})
+			f.servers = append(f.servers, &server{t.Report, t.Name, map[string]*result.Tool{}})
 		}
 	}
 	if len(f.servers) < 2 {
@@ -112,7 +115,7 @@ func (s *server) finding(c *check.Check, subject string, evidence []string, stat
 
 func (f *fleet) shadowing(s *server) (findings []result.Finding) {
 	reported := map[string]bool{}
-	for _, rule := range s.Catalog.ForeignRules {
+	for _, rule := range s.Catalog.CrossTarget.ForeignRules {
 		owners := f.byName[rule.Tool]
 		// Another version of the same server may have a tool that this one has dropped or switched off.
 		i := slices.IndexFunc(owners, func(o offer) bool { return !s.isVersionOf(o.server) })
@@ -139,10 +142,13 @@ func (s *server) isVersionOf(other *server) bool {
 }
 
 func (f *fleet) collisions(s *server) (findings []result.Finding) {
+	if len(s.Catalog.CrossTarget.Listing) == 0 {
+		return nil
+	}
 	for i := range s.Catalog.Tools {
 		o := offer{s, &s.Catalog.Tools[i]}
 		if other, how := f.rival(o); how != "" {
-			findings = append(findings, s.finding(confusable, record.Tools.Subject(o.tool.Name), s.judged[confusable.ID], result.Warn, result.Minor,
+			findings = append(findings, s.finding(confusable, record.Tools.Subject(o.tool.Name), s.Catalog.CrossTarget.Listing, result.Warn, result.Minor,
 				fmt.Sprintf("the name %+q %s %+q, a different tool of %s; expected names that a model can tell apart", o.tool.Name, how, other.tool.Name, other.name)))
 		}
 	}

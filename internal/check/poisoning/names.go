@@ -1,8 +1,6 @@
 package poisoning
 
 import (
-	"slices"
-
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/poison"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -22,7 +20,7 @@ var confusable = check.Declare(check.Check{
 		}
 		first := map[shape]string{}
 		check.Each(named, func(r *check.Report, item check.Item) {
-			name := item.Key
+			name := nameOf(item)
 			key := shape{item.List, poison.Skeleton(name)}
 			twin, seen := first[key]
 			if !seen {
@@ -37,9 +35,11 @@ var confusable = check.Declare(check.Check{
 	},
 })
 
-// named gives the items that are chosen by their name.
-func named(e *check.Evidence) ([]check.Item, check.Absence) {
-	tools, _ := check.Tools(e)
-	prompts, _ := check.Prompts(e)
-	return slices.Concat(tools, prompts), check.NotApplicable("the server lists no tools or prompts")
+var named = check.Joined(check.NotApplicable("the server lists no tools, prompts or skills"), check.Tools, check.Prompts, check.Skills)
+
+func nameOf(item check.Item) string {
+	if item.List == record.Skills {
+		return item.Get("frontmatter.name").Str
+	}
+	return item.Key
 }

@@ -1,12 +1,10 @@
 package poisoning
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 var crossServer = check.Declare(check.Check{
@@ -31,19 +29,4 @@ func ownerOf(tool string, e *check.Evidence) string {
 		return owner
 	}
 	return ""
-}
-
-// ForeignRules lists what a target's text demands of tools that it does not have, for AcrossTargets to look up.
-func ForeignRules(e *check.Evidence) (rules []result.ForeignRule) {
-	all, _ := definitions(e)
-	for _, d := range all {
-		for _, ruling := range d.Rulings {
-			if ownerOf(ruling.Tool, e) == "" {
-				rules = append(rules, result.ForeignRule{
-					Tool: ruling.Tool, Subject: d.Subject, Quote: ruling.Quote, Evidence: []string{fmt.Sprintf("req#%d", d.Seqs[0])},
-				})
-			}
-		}
-	}
-	return rules
 }
