@@ -67,7 +67,7 @@ func dropPasses(report *result.Report) {
 		// The copy lets go of the longer array.
 		report.Phases[i].Findings = slices.Clone(slices.DeleteFunc(phase.Findings, func(f result.Finding) bool { return !render.StandsOut(f) }))
 	}
-	report.Performance, report.Execution = result.Performance{}, result.Execution{}
+	report.Performance = result.Performance{}
 }
 
 func (o *outputs) finish(summary *result.Summary) error {

@@ -97,6 +97,9 @@ type skipError string
 
 func (e skipError) Error() string { return string(e) }
 
+// keptPastALimit is how many bytes of evidence are kept of a target that has passed a limit.
+const keptPastALimit = 2 << 20
+
 // Run probes a target and returns its sealed record. What goes wrong with the server is in the record, not the error.
 func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record, error) {
 	if t.Saved != nil {
@@ -107,6 +110,9 @@ func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, &wire.LimitError{Flag: "target-timeout", What: "the target took over " + limit.String()})
 	defer cancel()
 	r := probeWatched(func() *run { return newRun(ctx, t, env) }, env)
+	if limit, reached := errors.AsType[*wire.LimitError](context.Cause(r.ctx)); reached {
+		r.log.Shed(keptPastALimit, limit.Error())
+	}
 
 	header := record.Header{
 		Passmcp: version.String(), TraceID: r.traceID, Started: started.UTC(), Duration: time.Since(started), Settings: r.settings,

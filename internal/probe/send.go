@@ -34,7 +34,7 @@ func (p reply) result() gjson.Result {
 		return gjson.Result{}
 	}
 	for _, raw := range slices.Backward(p.raw.Received) {
-		if message := gjson.ParseBytes(raw); record.IsResponse(message) && gjson.ValidBytes(raw) {
+		if message := record.View(raw); record.IsResponse(message) && gjson.ValidBytes(raw) {
 			return message.Get("result")
 		}
 	}

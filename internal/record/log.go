@@ -28,6 +28,21 @@ func (l *Log) Add(event *Event) *Event {
 	return event
 }
 
+// Shed drops what was received beyond the first bytes, and marks those events as cut off. A target that has passed a
+// limit gets no grade, and judging all that it sent would let it take our time and memory after all.
+func (l *Log) Shed(keep int, why string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	const perMessage = 1024
+	for _, event := range l.events {
+		if size := event.ResponseBytes + perMessage*len(event.Received); size <= keep {
+			keep -= size
+		} else {
+			event.Received, event.Failure = nil, &Failure{Kind: Halted, Message: why}
+		}
+	}
+}
+
 // Seal masks the secrets, writes the log out and reads it back, so that checks see exactly what a replay will.
 // Masking comes last because a server may issue a secret after an event that holds it was logged.
 func (l *Log) Seal(header Header, secrets *redact.Set) (*Record, error) {

@@ -4,12 +4,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
 
 // Parsed returns the body's raw JSON for reading; it does not exist when the body is text.
-func (b Body) Parsed() gjson.Result { return gjson.ParseBytes(b.JSON) }
+func (b Body) Parsed() gjson.Result { return View(b.JSON) }
+
+// View reads JSON in place, so raw must never change afterwards. Checks read each body many times, and a copy for each
+// would cost more than all else.
+func View(raw []byte) gjson.Result {
+	return gjson.Parse(unsafe.String(unsafe.SliceData(raw), len(raw))) //nolint:gosec // see above
+}
 
 // IsResponse reports whether message is a JSON-RPC response, however faulty its other members.
 func IsResponse(message gjson.Result) bool {

@@ -135,7 +135,12 @@ func (e tomlTarget) fillSettings(t *Target) error {
 			arguments[tool][name] = raw
 		}
 	}
-	maps.Copy(arguments, calls.Arguments) // flags win over the file
+	for tool, flagged := range calls.Arguments {
+		if arguments[tool] == nil {
+			arguments[tool] = map[string]json.RawMessage{}
+		}
+		maps.Copy(arguments[tool], flagged) // flags win over the file
+	}
 	calls.Arguments = arguments
 	return nil
 }

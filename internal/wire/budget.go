@@ -21,7 +21,7 @@ func (e *LimitError) Error() string {
 }
 
 // messageOverhead is what keeping any message costs us. Charging it stops a flood of tiny ones.
-const messageOverhead = 256
+const messageOverhead = 2048
 
 // Budget holds one target to its limits on bytes and nesting.
 type Budget struct {
@@ -52,34 +52,68 @@ func (b *Budget) fits(size int) error {
 	return nil
 }
 
-// admit accepts a whole message, unless it nests too deeply for a parser to be given it.
+// admit charges for keeping a message, unless it nests too deeply for a parser to be given it.
 func (b *Budget) admit(message []byte) error {
-	if nestsPast(message, b.Limits.Depth) {
-		return b.exceed("max-depth", "a message nests deeper than %d levels", int64(b.Limits.Depth))
+	if err := b.nests(&nesting{}, message); err != nil {
+		return err
 	}
 	return b.spend(messageOverhead)
 }
 
-func nestsPast(message []byte, limit int) bool {
-	depth, inString := 0, false
-	for i := 0; i < len(message); i++ {
-		switch c := message[i]; {
-		case inString && c == '\\':
-			i++
+func (b *Budget) nests(n *nesting, more []byte) error {
+	if n.deepest(more) > b.Limits.Depth {
+		return b.exceed("max-depth", "a message nests deeper than %d levels", int64(b.Limits.Depth))
+	}
+	return nil
+}
+
+// nesting follows the depth of JSON that arrives in pieces.
+type nesting struct {
+	// byLine starts anew at each line, and looks past what frames the JSON there.
+	byLine bool
+
+	depth                     int
+	inString, escaped, isText bool
+}
+
+// deepest returns the greatest depth that the next piece reaches.
+func (n *nesting) deepest(piece []byte) (deepest int) {
+	for _, c := range piece {
+		switch {
+		case n.byLine && c == '\n':
+			*n = nesting{byLine: true}
+		case n.isText:
+			return deepest
+		case n.escaped:
+			n.escaped = false
 		case c == '"':
-			inString = !inString
-		case inString:
+			n.inString = !n.inString
+		case n.inString:
+			n.escaped = c == '\\'
 		case c == '{' || c == '[':
-			if depth++; depth > limit {
-				return true
-			}
+			n.depth++
+			deepest = max(deepest, n.depth)
 		case c == '}' || c == ']':
-			depth--
-		case depth == 0 && c > ' ':
-			return false // text, not a JSON container
+			n.depth--
+		case n.depth == 0 && c > ' ' && !n.byLine:
+			n.isText = true
 		}
 	}
-	return false
+	return deepest
+}
+
+// depthGauge stops a read as soon as what has come nests too deeply.
+type depthGauge struct {
+	meter
+	nesting
+}
+
+func (g *depthGauge) Read(p []byte) (int, error) {
+	n, err := g.meter.Read(p)
+	if tooDeep := g.budget.nests(&g.nesting, p[:n]); tooDeep != nil {
+		return 0, tooDeep
+	}
+	return n, err
 }
 
 // meter charges everything that is read to the budget.
@@ -98,8 +132,8 @@ func (m meter) Read(p []byte) (int, error) {
 
 // readDocument reads a body that is one message.
 func (b *Budget) readDocument(body io.Reader) ([]byte, error) {
-	document, err := io.ReadAll(io.LimitReader(meter{body, b}, b.Limits.MessageBytes+1))
-	if err := errors.Join(b.fits(len(document)), b.admit(document)); err != nil {
+	document, err := io.ReadAll(io.LimitReader(&depthGauge{meter: meter{body, b}}, b.Limits.MessageBytes+1))
+	if err := errors.Join(b.fits(len(document)), b.spend(messageOverhead)); err != nil {
 		return nil, err
 	}
 	return document, err
@@ -108,7 +142,7 @@ func (b *Budget) readDocument(body io.Reader) ([]byte, error) {
 // readLines calls each for every line of a stream until it returns an error or the stream ends, which gives io.EOF.
 // The line is valid only during the call.
 func (b *Budget) readLines(stream io.Reader, split bufio.SplitFunc, each func(line []byte) error) error {
-	scanner := bufio.NewScanner(meter{stream, b})
+	scanner := bufio.NewScanner(&depthGauge{meter{stream, b}, nesting{byLine: true}})
 	scanner.Split(split)
 	const framing = len("data: \r\n")
 	scanner.Buffer(nil, int(b.Limits.MessageBytes)+framing)
