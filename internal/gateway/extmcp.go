@@ -30,9 +30,9 @@ func (p *Processor) Server(options ...grpc.ServerOption) *grpc.Server {
 	server.RegisterService(&grpc.ServiceDesc{
 		ServiceName: "agentgateway.dev.ext_mcp.ExtMcp",
 		Methods: []grpc.MethodDesc{
-			unary("CheckRequest", p.checkRequest),
-			// A response comes only from a backend whose request passed.
-			unary("CheckResponse", func([]byte) ([]byte, error) { return appendField(nil, resultPass, nil), nil }),
+			unary("CheckRequest", func(request []byte) ([]byte, error) { return p.check(request, true) }),
+			// For some methods, such as completion/complete, agentgateway asks only about the response.
+			unary("CheckResponse", func(response []byte) ([]byte, error) { return p.check(response, false) }),
 		},
 	}, nil)
 	return server
@@ -48,17 +48,21 @@ func unary(name string, answer func(request []byte) ([]byte, error)) grpc.Method
 	}}
 }
 
-func (p *Processor) checkRequest(request []byte) ([]byte, error) {
+// check answers either call: their messages number what we use alike, but only a request's result has metadata.
+func (p *Processor) check(request []byte, withScores bool) ([]byte, error) {
 	loaded := p.loaded.Load()
 	if loaded == nil {
 		return nil, status.Error(codes.Unavailable, "passmcp has no valid config")
 	}
 	method, names, err := parseRequest(request)
 	if err != nil {
-		return nil, status.Errorf(codes.InvalidArgument, "not an McpRequest: %v", err)
+		return nil, status.Errorf(codes.InvalidArgument, "not an ExtMcp message: %v", err)
 	}
 	d := loaded.decide(method, names, p.Now())
 	p.Log.Debug("decided", "method", method, "backends", names, "denial", d.denial)
+	if !withScores {
+		d.scores = nil
+	}
 	return d.encode()
 }
 

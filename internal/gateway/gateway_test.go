@@ -127,9 +127,12 @@ func TestOnlyAWellAttestedBackendPasses(t *testing.T) {
 		r.expect(reason, "good", name)
 	}
 	r.expect("names no backend")
-	for rpc, method := range map[string]string{"CheckRequest": "ping", "CheckResponse": "tools/call"} {
-		if got, err := r.call(rpc, method, "forged"); err != nil || got.Pass == nil {
-			t.Errorf("%s of %s: got %+v, %v", rpc, method, got, err)
+	if got, err := r.call("CheckRequest", "ping", "forged"); err != nil || got.Pass == nil {
+		t.Errorf("a passthrough method: got %+v, %v", got, err)
+	}
+	for name, passes := range map[string]bool{"good": true, "forged": false} {
+		if got, err := r.call("CheckResponse", "completion/complete", name); err != nil || (got.Pass != nil) != passes || (got.Error == nil) != passes || got.Metadata != nil {
+			t.Errorf("the response of %s: got %+v, %v", name, got, err)
 		}
 	}
 	r.days.Store(7)
