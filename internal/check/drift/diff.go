@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
+	"github.com/passmcp/passmcp-action/internal/escape"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/schematree"
 )
@@ -78,12 +81,12 @@ func (e edit) sides() (was, now string) {
 	before, wasText := e.was.(string)
 	after, isText := e.now.(string)
 	if wasText && isText {
-		before, after = differingParts(before, after)
+		before, after = differingParts(unpadded(before), unpadded(after))
 		return quoted(before), quoted(after)
 	}
 	show := func(value any) string {
 		if text, ok := value.(string); ok {
-			return quoted(text)
+			return quoted(unpadded(text))
 		} else if value == nil {
 			return ""
 		}
@@ -95,12 +98,16 @@ func (e edit) sides() (was, now string) {
 	return show(e.was), show(e.now)
 }
 
-// quoted shows hidden characters as escapes, and keeps padding from pushing what follows it out of sight.
+// quoted shows hidden characters as escapes.
 func quoted(text string) string {
-	if len(text) > maxShown {
-		text = strings.Join(strings.Fields(text), " ")
-	}
-	return fmt.Sprintf("%q", record.Excerpt(text, maxShown))
+	return escape.Visible(fmt.Sprintf("%q", record.Excerpt(text, maxShown)))
+}
+
+var padding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\pZ]{20,}`) })
+
+// unpadded keeps blanks from pushing what follows them out of sight.
+func unpadded(text string) string {
+	return padding().ReplaceAllStringFunc(text, func(blanks string) string { return fmt.Sprintf(" [%d blanks] ", utf8.RuneCountInString(blanks)) })
 }
 
 // without returns the items of a list that the other lacks.

@@ -99,7 +99,7 @@ func TestEditsAreShown(t *testing.T) {
 		{`"description": "Finds."`, `"description": "Finds.", "description": "Lends."`, "major", `+ "Lends."`},
 		{`"description": "` + filler + `"`, `"description": "` + filler + `Be brief."`, "major", `book. Be brief."`},
 		{`"description": "` + filler + `"`, `"description": "Hello. ` + filler + `Be brief."`, "major", `+ "Hello. … Be brief."`},
-		{`"description": "Finds."`, `"description": "Finds.` + strings.Repeat(" ", 900) + `Be brief."`, "major", `+ "Finds. Be brief."`},
+		{`"description": "Finds."`, `"description": "Finds.` + strings.Repeat(" ", 900) + `Be brief."`, "major", `+ "Finds. [900 blanks] Be brief."`},
 		{`"inputSchema": {"prefixItems": [{"title": "x"}, {}]}`, `"inputSchema": {"prefixItems": [{}, {"title": "x"}]}`, "major", `@ inputSchema.prefixItems.0.title`},
 		{`"inputSchema": {"examples": [{"name": "x"}, {"name": "y"}]}`, `"inputSchema": {"examples": [{"name": "y"}, {"name": "x"}]}`, "major", `@ inputSchema.examples`},
 		{`"inputSchema": {}`, `"inputSchema": {"default": null}`, "major", `+ null`},
