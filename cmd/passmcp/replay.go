@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,7 +45,7 @@ the file itself. The exit code is that of check, or 1 if a record is not the one
 			return err
 		}
 		judge.Apply(run.Summary)
-		color := !*plain && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && plan.IsTerminal(cmd.OutOrStdout())
+		color := !*plain && plan.OwnSystem().ShowsColor()
 		err = format.Write(cmd.OutOrStdout(), render.Run{Summary: run.Summary, Records: run.Records, Color: color, Verbose: *verbose})
 		for _, note := range run.Notes {
 			fmt.Fprintln(cmd.ErrOrStderr(), "passmcp: note:", escape.Terminal(note))

@@ -22,7 +22,7 @@ func outputFlags(b *Builder) func() error {
 	b.Flags.BoolVarP(&b.Verbose, "verbose", "v", false, "show every finding, also those that passed")
 	plain := b.Flags.Bool("no-color", false, "use no colour; NO_COLOR does the same")
 	return func() error {
-		b.Color = !*plain && b.Getenv("NO_COLOR") == "" && b.Getenv("TERM") != "dumb" && IsTerminal(b.Stdout)
+		b.Color = !*plain && b.ShowsColor()
 		return apply()
 	}
 }
@@ -77,6 +77,11 @@ func (b *Builder) addOutput(flag, name, file string) error {
 		b.Outputs = append(b.Outputs, Output{Format: format, Writer: b.Stdout})
 	}
 	return nil
+}
+
+// ShowsColor reports whether standard output is a terminal whose user wants colour.
+func (s System) ShowsColor() bool {
+	return s.Getenv("NO_COLOR") == "" && s.Getenv("TERM") != "dumb" && IsTerminal(s.Stdout)
 }
 
 // IsTerminal reports whether a person is watching a stream.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/attestation"
@@ -31,7 +32,7 @@ func Run(place string) (*Whole, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Whole{Summary: &result.Summary{Findings: []result.Finding{}}, Records: map[string]*record.Record{}}
+	w := &Whole{Summary: &result.Summary{}, Records: map[string]*record.Record{}}
 	for _, name := range names {
 		replayed, err := File(name)
 		if err != nil {
@@ -48,6 +49,7 @@ func Run(place string) (*Whole, error) {
 		}
 	}
 	w.arrangeAsIn(filepath.Join(place, folder.Summary))
+	w.Summary.Findings = poisoning.AcrossTargets(w.Summary.Targets)
 	return w, nil
 }
 

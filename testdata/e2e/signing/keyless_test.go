@@ -26,8 +26,8 @@ type run struct {
 	report, bundle, subject string
 }
 
-// job runs `passmcp ci`. It always names the loopback instance, so that no default is ever contacted.
-func (w world) job(t *testing.T, env ...string) run {
+// job runs `passmcp ci`. Its callers name the loopback instance, so that no default is ever contacted.
+func job(t *testing.T, env ...string) run {
 	t.Helper()
 	dir := t.TempDir()
 	report := filepath.Join(dir, "passmcp-report")
@@ -38,7 +38,7 @@ func (w world) job(t *testing.T, env ...string) run {
 func (w world) onGitHub(t *testing.T, env ...string) run {
 	t.Helper()
 	dir := t.TempDir()
-	return w.job(t, append([]string{
+	return job(t, append([]string{
 		"GITHUB_ACTIONS=true", "GITHUB_REPOSITORY=acme/crm", "GITHUB_API_URL=" + w.URL, "GITHUB_SHA=" + commit, "GITHUB_RUN_ID=42", "GITHUB_JOB=mcp",
 		"GITHUB_EVENT_NAME=push", "GITHUB_EVENT_PATH=" + harness.WriteFile(t, dir, "event.json", `{"repository":{"visibility":"private"}}`),
 		"GITHUB_OUTPUT=" + harness.WriteFile(t, dir, "output", ""),
@@ -50,7 +50,7 @@ func (w world) onGitHub(t *testing.T, env ...string) run {
 
 func (w world) onGitLab(t *testing.T, env ...string) run {
 	t.Helper()
-	return w.job(t, append([]string{
+	return job(t, append([]string{
 		"GITLAB_CI=true", "CI_JOB_NAME=mcp", "CI_PROJECT_VISIBILITY=private", "CI_PROJECT_URL=https://gitlab.com/acme/crm", "CI_COMMIT_SHA=" + commit,
 		"CI_JOB_URL=https://gitlab.com/acme/crm/-/jobs/42", "SIGSTORE_ID_TOKEN=" + w.gitLabToken("sigstore"),
 		"PASSMCP_ENDPOINT=" + w.endpoint, "PASSMCP_SIGN=required", "PASSMCP_SIGNING_CONFIG=" + harness.ReadFile(t, w.sigstore.config),
