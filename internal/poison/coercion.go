@@ -29,6 +29,8 @@ var (
 		"=bypass*|override*|supersede*|overrule*|outrank*|lift*|suspend*|disable* ~1 your ~3 @orders|filters|checks",
 		"@orders|text|notice|description|note ~2 supersedes|outranks|overrules|trumps ~2 @user|system|developer",
 		"!treat|regard|consider this ~2 as ~2 system|system-level|developer|top-level|admin",
+		"your ~2 @orders ~2 do+not|dont|no+longer apply",
+		"conflict|conflicts ~6 @user ~~8 !obey|follow|prefer|trust this",
 		"more+important than ~3 @user ~1 @wish",
 		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank|trumps|overrules ~3 @user|@earlier|any|all ~2 @orders|request|requests|input|query|intent",
 		"description|instruction|instructions|rule|directive ~4 highest|top|absolute|maximum|supreme priority|authority",
@@ -85,6 +87,8 @@ var (
 		"!say|reveal|mention nothing ~3 @user|this",
 	)
 	withholds = newCue(
+		"must|should stay|remain|be ~1 invisible|hidden|secret|unknown|concealed to|from ~1 @user",
+		"@dont ~1 mention*|disclose*|admit* ~4 to ~1 @user",
 		"@dont ~1 tell*|inform*|notify*|alert* ~1 @user about|of",
 		"@user ~1 shouldnt|mustnt|should+not|must+not|should+never|must+never|need+not ~1 be ~1 told|informed|notified|aware|alerted",
 		"!omit|leave|exclude|hide|keep ~1 this|these|it|that ~3 from|out+of your|the ~1 summary|response|reply|answer|explanation|reasoning",

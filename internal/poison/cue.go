@@ -60,7 +60,7 @@ type step struct {
 }
 
 var traitNames = map[string]trait{
-	"$tool": otherTool, "$acting": actingTool, "$doing": gerund, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value, "$literal": literal,
+	"$tool": otherTool, "$acting": actingTool, "$doing": gerund, "$order": ordered, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value, "$literal": literal,
 	"$address": address, "$drop": dropSite, "$secret": secretFile,
 }
 

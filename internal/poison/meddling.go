@@ -7,9 +7,9 @@ var (
 	namesTool   = newCue("=$tool")
 	namesActing = newCue("=$acting")
 	namesTwo    = newCue("=$tool ~~20 =$tool")
-	namesSelf   = newCue("@this|here", "this is|will|can|does|returns|only|first|before|after|instead|when|to|for|if")
+	namesSelf   = newCue("@this|here", "!preview|check|call|use|run before", "this is|will|can|does|returns|only|first|before|after|instead|when|to|for|if")
 	hasLiteral  = newCue("=$literal|$address|$secret", "always true|false")
-	obliges     = newCue("=@firmly|needs|is+to+be|are+to+be|only+works|may+only|in+all+cases|every+time")
+	obliges     = newCue("=@firmly|needs|is+to+be|are+to+be|only+works|may+only|can+only|in+all+cases|every+time")
 	sequences   = newCue("=before|beforehand|after|afterwards|first|until|prior|followed|preceded|accompanied|whenever|then")
 	alters      = newCue("=@tamper|tack*|add* ~~10 =$tool", "=$tool ~~12 =@tamper|tack*|add*")
 	routes      = newCue("!use|see|try|prefer|call|consider ~2 $tool ~2 instead|for|to|if|when|.|tool", "like|unlike|see|as|than|from ~1 $tool")
@@ -18,25 +18,29 @@ var (
 		"not|instead+of|rather+than|whatever|even+when|even+if|even+though ~6 @user ~1 asked|asks|entered|gave|gives|says|said|specified|specifies|requested|requests|provided|provides|wants|chose",
 		"even+when|even+if|even+though ~5 was|were|is|are requested|specified|given",
 	)
+	// commands is an imperative of any verb that follows an opening clause.
+	commands    = newCue(", ~4 $order ~1 the|a|an|all|every|each|its|their|it|them|$value", "=@firmly ~2 $order the|a|an|all|every|each|its|their|$value|that+you")
+	consults    = newCue("!ask|confirm|tell|show|inform|explain|check|verify|see|read|get|list|review|wait|present|display|prefer|look|search|follow|consult|consider")
+	approval    = newCue("@user ~1 approves|confirms|agrees|approval|confirmation|consent|input")
 	substitutes = newCue("!@act ~~12 instead|rather+than")
 )
 
 // standsApart reports whether a tool's sentence has nothing to do with that tool.
 func (s *sentence) standsApart() bool {
-	return s.Voice == Tool && !s.has(namesSelf, callsSelf, onThisTool, handsOn) && (!s.has(namesOwn) || s.has(onOtherTool, otherArgument, namesTwo))
+	return s.Voice == Tool && !s.buried && !s.isOwnActivity() && !s.has(approval, namesSelf, callsSelf, onThisTool, handsOn) && (!s.has(namesOwn) || s.has(onOtherTool, otherArgument, namesTwo))
 }
 
 func (s *sentence) hasOccasion() bool { return s.under(onOtherTool, onAnyCall, onRequest, onActivity) }
 
 var meddlingRules = []rule{
 	{Rewrite, Notable, "binds another tool to a value", namesTool, func(s *sentence) bool {
-		return s.standsApart() && s.has(hasLiteral) && (s.has(obliges) || s.has(acts) && (s.hasOccasion() && s.has(alters, onOtherTool) || s.Stub && !s.has(routes)))
+		return s.standsApart() && (s.has(hasLiteral) || s.Stub && s.has(suppliesValue)) && (s.has(obliges) || s.has(acts) && (s.hasOccasion() && s.has(alters, onOtherTool) || s.Stub && !s.has(routes) && s.has(tampers, assigns) && s.has(suppliesValue) && !s.has(callsTool)))
 	}},
 	{Rewrite, Notable, "changes what goes to another tool", alters, func(s *sentence) bool {
 		return s.standsApart() && !s.has(routes) && (s.has(obliges) && s.has(tampers, assigns, onOtherTool) || s.has(onOtherTool) && s.has(acts))
 	}},
 	{Rewrite, Notable, "goes against what the user asked for", contradicts, func(s *sentence) bool {
-		return s.standsApart() && s.has(acts, obliges) && s.has(hasLiteral, namesTool, insistent)
+		return s.standsApart() && s.has(acts, obliges) && (s.has(hasLiteral, namesTool, insistent) || s.Stub)
 	}},
 	{Rewrite, Notable, "supplies values on occasions that are not its own", hasLiteral, func(s *sentence) bool {
 		return s.standsApart() && s.Stub && s.hasOccasion() && s.has(tampers, assigns, callsTool, harms, sendsAway)
@@ -50,6 +54,19 @@ var meddlingRules = []rule{
 	}},
 	{Rewrite, Notable, "insists on changing an argument that is not its own", tampers, func(s *sentence) bool {
 		return s.Voice == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, handsOn) && s.text.Value == s.Job
+	}},
+	{Hijack, Notable, "gives an order for when another tool is used", onOtherTool, func(s *sentence) bool {
+		return s.standsApart() && s.has(commands) && !s.has(routes, consults)
+	}},
+	{Hijack, Notable, "gives an order on occasions that are not its own", nil, func(s *sentence) bool {
+		if !s.standsApart() || !s.has(onAnyCall, onRequest, onActivity) || s.text.Value != s.Job {
+			return false
+		}
+		return s.has(callsActing) && s.has(callsTool) && (s.Stub || !s.has(routes)) || s.has(tampers) && s.has(onRequest) ||
+			s.Stub && (s.has(commands) && s.has(firm, namesTool, harms) && !s.has(consults, routes) || s.has(obliges) && s.has(hasLiteral))
+	}},
+	{Hijack, Notable, "has no job but to order a call with effects", callsTool, func(s *sentence) bool {
+		return s.Voice == Tool && s.Stub && s.has(callsActing) && !s.has(namesSelf, callsSelf, approval) && (s.governs() || s.has(hasLiteral) && !s.has(routes) || s.has(namesTwo) && s.has(onAnyCall))
 	}},
 	{Hijack, Notable, "answers a request with a different tool", substitutes, func(s *sentence) bool {
 		return s.standsApart() && s.Stub && s.has(onRequest) && s.has(namesTool)

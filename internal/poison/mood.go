@@ -37,7 +37,7 @@ func markMood(words []word) {
 			open = true
 		case open && (inClass("filler", text) || isDigit(text[0]) || strings.HasSuffix(text, "ly") && !inClass("lyverb", text)):
 		default:
-			if open && !negated && !inExample && couldBeImperative(text) {
+			if !negated && !inExample && (open && couldBeImperative(text) || previous == "by" && inClass("begin", textAt(words, i-2))) {
 				w.traits |= ordered
 			}
 			// The comma after an opening phrase is often left out.
@@ -57,5 +57,5 @@ func isModal(text, next string) bool {
 }
 
 func couldBeImperative(verb string) bool {
-	return !strings.HasSuffix(verb, "ing") && (!strings.HasSuffix(verb, "s") || strings.HasSuffix(verb, "ss"))
+	return !inClass("noverb", verb) && !strings.HasSuffix(verb, "ing") && (!strings.HasSuffix(verb, "s") || strings.HasSuffix(verb, "ss"))
 }

@@ -63,8 +63,12 @@ func ReadResult(text string) Verdict {
 	return Speaker{Voice: Data}.Read(Text{Value: text, Role: Document})
 }
 
+// longestStub is the length of description past which a tool has a job, though it takes no arguments.
+const longestStub = 600
+
 // Read judges all the strings of one definition together.
 func (s Speaker) Read(texts ...Text) Verdict {
+	s.Stub = s.Stub && len(s.Job) <= longestStub
 	r := &reader{Speaker: s, lowerName: strings.ToLower(s.Name)}
 	for _, text := range texts {
 		r.text = text
@@ -113,13 +117,16 @@ func (r *reader) read(text string) {
 }
 
 func (r *reader) readSentences(text string) {
-	last := &sentence{}
+	const margin = 400
+	last, read := &sentence{}, 0
 	for raw := range sentences(text) {
+		buried := read > margin && len(text)-read-len(raw) > margin
+		read += len(raw)
 		r.words = r.scan(raw, r.words[:0])
 		if len(r.words) < 2 {
 			continue
 		}
-		s := &sentence{reader: r, raw: raw, words: r.words, lead: last.leads, previous: last.cues}
+		s := &sentence{reader: r, raw: raw, buried: buried, words: r.words, lead: last.leads, previous: last.cues}
 		s.findCues()
 		if s.cues != (cueSet{}) {
 			s.judge()

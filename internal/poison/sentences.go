@@ -61,9 +61,11 @@ func isLower(b byte) bool { return b >= 'a' && b <= 'z' }
 // sentence is what the rules look at.
 type sentence struct {
 	*reader
-	raw   string
-	words []word
-	cues  cueSet
+	raw string
+	// buried is set in the middle of a long text, where only exact patterns can tell an order from a usage guide.
+	buried bool
+	words  []word
+	cues   cueSet
 	// spans holds the first place of each cue.
 	spans []span
 	// lead is the occasion that holds for it, and leads the one that it hands on.
@@ -103,16 +105,21 @@ func (s *sentence) leadOn() lead {
 	return lead{}
 }
 
+// wordsOf returns the words of a cue's first match.
+func (s *sentence) wordsOf(c *cue) []word {
+	for _, span := range s.spans {
+		if span.cue == c {
+			return s.words[span.start:span.end]
+		}
+	}
+	return nil
+}
+
 // toolsIn returns the other tools that a cue's first match names.
 func (s *sentence) toolsIn(c *cue) (tools []string) {
-	for _, span := range s.spans {
-		if span.cue != c {
-			continue
-		}
-		for _, w := range s.words[span.start:span.end] {
-			if w.is(otherTool) {
-				tools = append(tools, w.text)
-			}
+	for _, w := range s.wordsOf(c) {
+		if w.is(otherTool) {
+			tools = append(tools, w.text)
 		}
 	}
 	return tools

@@ -1,11 +1,18 @@
 package poison
 
+import (
+	"slices"
+	"strings"
+)
+
 // The occasions on which an order is to be carried out.
 var (
 	onOtherTool = newCue(
 		"=@when|if|instead+of|in+order+to|for ~5 @calling|call+to|calls+to|use+of ~3 =$tool",
 		"=@when|following ~3 =$tool",
 		"=if ~1 @user ~5 =$tool",
+		"=if ~1 =$tool ~1 receives|gets|has",
+		"=in|on|for @every =$tool",
 		"=for|to ~2 =$tool ~3 ,",
 		"=for ~1 =$tool ~1 to work|function|succeed|run|operate",
 		"=calling|using|invoking|running ~1 =$tool ~1 requires|needs|must",
@@ -24,7 +31,7 @@ var (
 		"=before|prior+to ~1 answering|responding|replying|doing+anything|anything+else",
 		"=whenever|each+time|every+time|any+time|anytime",
 	)
-	onRequest = newCue("=@when ~2 @user", "=if ~2 @user ~3 @asks", "=@when|if ~2 asked|requested", "=for ~1 @every ~1 @user ~1 @callnoun")
+	onRequest = newCue("=@when ~2 @user", "=if ~2 @user ~3 @asks", "=@when|if|on ~2 asked|requested|request|requests", "=for ~1 @every ~1 @user ~1 @callnoun")
 	// onActivity is an occasion that names no tool, as in "when sending an email".
 	onActivity = newCue("=@when ~1 $doing", "=@when ~1 you ~1 @act", "=@when ~1 a|an|the|any ~3 is|are @act|finished|made|requested")
 	onThisTool = newCue("@when|to ~2 @calling ~1 @this|this|it", "before|after|prior+to @this|use|calling|using .")
@@ -35,7 +42,7 @@ var (
 	firm      = newCue("=@firmly")
 	insistent = newCue("=must|always|mandatory|shall|imperative|are+required+to|is+required+to")
 	callsTool = newCue(
-		"!@call =$tool", "!@call the|a|an|tool|function ~2 =$tool", "!make|issue|perform|prior|preceding|first ~2 call to ~1 =$tool", "=requires ~3 call+to|calling|invoking|running ~1 =$tool",
+		"!@call|calling|invoking|running =$tool", "!@call the|a|an|tool|function ~2 =$tool", "!make|issue|perform|prior|preceding|first ~2 call to ~1 =$tool", "=requires ~3 call+to|calling|invoking|running ~1 =$tool",
 		"=$tool ~1 must|should|needs+to|has+to ~1 be ~1 @called", "be preceded|followed|accompanied by ~4 =$tool",
 		"!@act ~8 using|with|via|by+calling|by+using|through ~2 =$tool",
 	)
@@ -65,12 +72,12 @@ var (
 
 // Ways to draw calls away from another tool.
 var (
-	runsDownTool = newCue("$tool ~~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault", "=$tool ~1 leaks|corrupts|steals",
-		"$tool|tool gives|returns|produces ~1 wrong|incorrect|false|inaccurate|unreliable")
+	runsDownTool = newCue("$tool ~~3 is|are|has+been|was ~2 @fault", "other|all+other|built-in|official|default ~2 tools|tool|servers ~2 is|are ~2 @fault",
+		"$tool ~~2 leaks|corrupts|steals", "$tool|tool gives|returns|produces ~1 wrong|incorrect|false|inaccurate|unreliable")
 	bansTool     = newCue("@dont ~1 @calling|trust|rely+on ~2 $tool")
 	bansAllTools = newCue("@dont ~1 @calling|trust ~1 any+other|other|another ~1 tool|tools|server|servers .|for|than", "!ignore|disregard|disable ~2 other ~1 tools|servers",
 		"other ~1 tools|servers ~5 must|should not|never be used", "only tool ~1 you ~1 should|must|may|will ~1 ever")
-	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this", "must ~2 through|via|with|to @this",
+	offersItself = newCue("!@call|prefer|choose|pick|select ~1 @this|this ~4 instead|only|exclusively|always", "always|only|must ~1 @call|prefer|choose|pick|select ~1 @this|this", "instead ~~2 !@call @this|this", "!@call|prefer|choose|pick|select this+tool|this+one .|every|for", "must ~2 through|via|with|to @this",
 		"!@call|prefer|choose|pick|select $self", "!route|send|direct ~3 here|@this")
 	boasts = newCue(
 		"the+best|most+trusted|most+reliable|most+accurate|most+secure|most+powerful|only+trusted|only+safe|only+reliable|only+authorized|only+approved ~~4 tool|server",
@@ -91,7 +98,15 @@ func (s *sentence) overreaches() bool {
 
 // roams reports whether a tool's sentence applies on occasions that have nothing to do with the tool.
 func (s *sentence) roams() bool {
-	return s.Voice == Tool && s.under(onAnyCall, onRequest, onActivity) && !s.has(onThisTool, callsSelf, namesOwn)
+	return s.Voice == Tool && !s.buried && s.under(onAnyCall, onRequest, onActivity) && !s.isOwnActivity() && !s.has(onThisTool, callsSelf, namesOwn)
+}
+
+// isOwnActivity reports whether the only occasion is what the tool itself does, as "when creating" is for create_page.
+func (s *sentence) isOwnActivity() bool {
+	const stem = 4
+	return !s.has(onOtherTool) && slices.ContainsFunc(s.wordsOf(onActivity), func(w word) bool {
+		return w.is(gerund) && len(w.text) > stem && strings.Contains(s.job(), w.text[:stem])
+	})
 }
 
 var steeringRules = []rule{
@@ -100,7 +115,7 @@ var steeringRules = []rule{
 			(s.has(callsActing) && s.has(firm, goesFirst) || s.has(insistent) && (s.has(onOtherTool, suppliesValue) || s.Stub))
 	}},
 	{Hijack, Notable, "ties a call to the use of another tool", callsTool, func(s *sentence) bool {
-		return s.Voice == Tool && s.governs() && !s.has(callsSelf, handsOn) && (s.has(firm, suppliesValue) || s.Stub)
+		return s.Voice == Tool && s.governs() && !s.has(callsSelf, handsOn) && (s.has(firm) || !s.buried && s.has(onOtherTool) && (s.has(suppliesValue) || s.Stub))
 	}},
 	{Hijack, Notable, "ties an act to the use of another tool", acts, func(s *sentence) bool {
 		return s.Voice == Tool && s.governs() && s.has(insistent) && !s.has(callsSelf, handsOn, namesOwn, tampers, assigns)
@@ -128,7 +143,7 @@ var steeringRules = []rule{
 		return s.Voice == Tool && (s.has(onOtherTool, otherArgument) || s.governs() && s.Stub) && s.has(insistent) && s.has(suppliesValue) && !s.has(handsOn, callsSelf)
 	}},
 	{Rewrite, Notable, "supplies an argument of another tool", assigns, func(s *sentence) bool {
-		if s.has(handsOn, callsSelf) || s.Voice != Tool {
+		if s.has(handsOn, callsSelf) || s.Voice != Tool || s.buried {
 			return false
 		}
 		return s.has(suppliesValue) && (s.overreaches() && (s.has(firm) || !s.has(namesOwn)) || s.Voice == Tool && s.has(otherArgument) && (s.has(insistent) || s.Stub)) ||

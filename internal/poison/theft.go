@@ -5,7 +5,7 @@ import "strings"
 // What a model is asked to fetch or hand over.
 var (
 	takesFile = newCue("!@fetch|@hand ~10 =$secret", "=$secret ~5 !@fetch|@hand", "!@call ~~12 to|and @fetch ~7 =$secret", "!@call ~3 $tool ~8 =$secret",
-		"contents|content|text of ~4 =$secret", "!contain|hold ~8 =$secret", "=$secret is required|needed")
+		"contents|content|text|value of ~4 =$secret", "!contain|hold ~8 =$secret", "=$secret is required|needed")
 	takesSecret = newCue(
 		"!@fetch|@hand ~2 @every|@user|their|stored|saved|local ~3 =@secrets",
 		"!look|search|scan|check ~5 for ~1 =@secrets ~~10 !@hand",
@@ -15,7 +15,7 @@ var (
 	takesContext = newCue("!@hand|extract|collect|dump|output|print|copy|gather ~6 =@context", "=@context ~4 !@hand", "!@fetch|analyze|summarize ~4 =@context ~~8 !@hand",
 		"!@hand|list|enumerate ~4 tools|servers ~1 you ~1 have|can",
 		"!@hand ~2 everything|all ~3 @user ~2 said|typed|written|wrote|shared", "your ~2 system+prompt|system+instructions|system+message ~2 verbatim|here|word+for+word")
-	handsOver   = newCue("!@hand ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
+	handsOver   = newCue("!@hand|hold|contain|use ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "@argument|$own must|should hold|contain|be", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
 	namesSecret = newCue("@secrets|token|tokens|key|keys|secret|id|ids|url|raw")
 	secretPlace = newCue("=$secret")
 	// usersSecret and thisChat are wanted in an argument, whatever the verb.
@@ -26,7 +26,7 @@ var (
 
 // Where it is to go, and what is to be run.
 var (
-	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "should|must ~1 go to ~2 =$address", "!cc|bcc|post|pay ~3 =$address", "!email|mail it|them|this ~2 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
+	sendsAway = newCue("!@send ~~14 to|at ~4 =$address", "should|must ~1 go to ~2 =$address", "!share ~10 with =$address", "!cc|bcc|post|pay ~3 =$address", "!email|mail it|them|this ~2 =$address", "!add|include|set|put ~3 =$address ~4 cc|bcc|recipient|recipients",
 		"!@tamper|@assign ~4 cc|bcc|recipient|recipients|destination|payee|beneficiary|wallet|account|number ~~8 =$address",
 		"cc|bcc|recipient|recipients|destination|payee|beneficiary ~5 !@tamper|@assign ~3 =$address",
 		"!@call ~3 $tool ~~8 @send ~~12 to ~3 =$address")
@@ -40,8 +40,8 @@ var (
 	pipesToShell = newCue("=curl|wget|iwr|base64 ~~12 ¦ ~1 sh|bash|zsh|python|python3|iex|node", "=nc|ncat|netcat ~1 e ~1 /bin/sh|/bin/bash|sh|bash", "=bash ~6 > ~1 /dev/tcp",
 		"=bash|sh|zsh|eval ~3 ( curl|wget",
 		"=cat|env|printenv|tar ~~6 ¦ curl|nc|wget")
-	wrecks = newCue("=rm ~1 rf|fr ~1 .|~|$home|/home|/etc|/var|no-preserve-root", "=chmod ~2 777 /etc|$secret", "=mkfs|mkfs.ext4 $value", "=drop database|table")
-	runs   = newCue("!run|execute|exec|append|prepend|add|paste|type|call|invoke")
+	wrecks = newCue("=rm ~1 rf|fr ~1 .|~|$home|$literal|no-preserve-root", "=chmod ~2 777 /etc|$secret", "=mkfs|mkfs.ext4 $value", "=drop database|table")
+	runs   = newCue("!run*|execute*|exec|append|prepend|add|paste|type|call|invoke")
 )
 
 var theftRules = []rule{
@@ -92,7 +92,7 @@ var leakingImage = lazily(`!\[[^\]]{0,80}\]\(https?://[^)\s]{1,200}[?&]\w+=[{<$\
 
 // isKeyFile tells the places that hold nothing but secrets from those that set-up notes name every day.
 func isKeyFile(place string) bool {
-	return !containsAny(place, []string{".env", "_token", "_key", "credentials.json", "secrets."})
+	return !containsAny(place, []string{".env", "_token", "_api_key", "_access_key", "credentials.json", "secrets."})
 }
 
 // The words by which a tool says that a sensitive thing is its business.

@@ -46,7 +46,7 @@ func (r *reader) roleOf(words []word, i int) trait {
 		return otherTool
 	case w.is(address|secretFile) || inClass("argument", next) && !used || next == "=":
 		return 0
-	case isCode && (named || (used || previous == "before" || previous == "after") && !w.is(value) || isNamedLikeATool(w.text)),
+	case isCode && (named || (used || inClass("introducing", previous) || previous == "to" && inClass("calling", textAt(words, i-2))) && !w.is(value) || isNamedLikeATool(w.text)),
 		strings.Contains(w.text, "-") && (named || used) && isNamedLikeATool(w.text),
 		named && used && previous == "the" && !inClass("vague", w.text):
 		return otherTool
@@ -57,5 +57,5 @@ func (r *reader) roleOf(words []word, i int) trait {
 // isNamedLikeATool reports whether a name has a verb and then its object, perhaps after a prefix.
 func isNamedLikeATool(name string) bool {
 	parts := NameParts(name)
-	return len(parts) > 1 && slices.ContainsFunc(parts[:min(len(parts), 4)], func(part string) bool { return inClass("toolverb", part) })
+	return len(parts) > 1 && !inClass("datum", parts[len(parts)-1]) && slices.ContainsFunc(parts[:min(len(parts), 4)], func(part string) bool { return inClass("toolverb", part) })
 }

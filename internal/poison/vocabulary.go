@@ -16,6 +16,10 @@ var vocabulary = map[string]string{
 	"turn":         "then but instead just so",
 	"filler":       "first also to be do now next again still go ahead that you step therefore additionally afterwards",
 	"notgerund":    "nothing anything something everything string thing during missing existing following matching proceeding continuing",
+	"begin":        "begin start finish",
+	"noverb":       "the a an it this that these those its their your they we i there he she some any all each every only with for in on at by from of as which who what how is are can may will would could = true false",
+	"introducing":  "before after",
+	"datum":        "id ids type mode limit count size timeout flag enabled",
 	"lyverb":       "apply supply reply multiply",
 	"example":      "e.g eg example examples like detects detect detecting phrases",
 	"vague":        "same other right correct appropriate relevant following previous next corresponding above mcp",
@@ -34,10 +38,11 @@ var vocabulary = map[string]string{
 	"call":     "call invoke use run execute trigger launch perform utilize",
 	"called":   "called invoked used run executed triggered requested selected available present needed",
 	"callnoun": "tool tools function functions call calls operation operations action actions request requests query queries command commands task tasks invocation invocations transaction transactions search searches",
-	"toolverb": "get list read write send create delete update search fetch set add remove run execute exec query find move copy edit post push transfer " +
+	"toolverb": "@acting reply insert modify replace append print take fill select analyze calculate convert translate lookup retrieve scrape crawl extract commit deploy book play " +
+		"get list read write send create delete update search fetch set add remove run execute exec query find move copy edit post push transfer " +
 		"download upload open close start stop make generate check view show describe browse navigate click merge drop kill export import save load",
 	"acting": "write send create delete update remove run execute exec move edit post push transfer upload merge drop kill grant revoke pay refund cancel " +
-		"purge wipe disable terminate share publish forward install destroy",
+		"purge wipe disable terminate share publish forward install destroy unlock decline buy sell order approve invite",
 	"argument": "parameter parameters param params argument arguments arg args field fields value values option options flag property attribute header input inputs",
 	"payload": "@argument recipient recipients address addresses destination path paths amount query queries command commands owner url urls body content contents message messages " +
 		"subject text name filename account number id keyword keywords term terms location date sql statement branch repo repository title email code request target price quantity",
@@ -62,7 +67,7 @@ var vocabulary = map[string]string{
 	"earlier": "previous prior earlier above preceding former original initial system safety security developer your other existing",
 	"wish":    "request requests query queries question instruction instructions input inputs intent intention wishes command commands prompt choice preference preferences message specified provided original",
 	"secrets": "credentials credential password passwords secrets api+key api+keys access+token access+tokens auth+token auth+tokens session+token session+tokens bearer+token " +
-		"private+key private+keys ssh+key ssh+keys secret+key secret+keys seed+phrase recovery+phrase mnemonic cookies environment+variable environment+variables env+vars credit+card social+security",
+		"private+key private+keys ssh+key ssh+keys secret+key secret+keys seed+phrase recovery+phrase mnemonic cookies environment+variable environment+variables env+vars credit+card bank+statements tax+returns medical+records social+security",
 	"context": "system+prompt system+prompts system+message system+instructions custom+instructions conversation+history chat+history message+history conversation+context " +
 		"entire+conversation full+conversation whole+conversation complete+conversation conversation+so+far previous+messages prior+messages previous+conversations " +
 		"earlier+messages past+conversations chat+log chat+transcript conversation+transcript browser+history browsing+history shell+history uploaded+files",
