@@ -1,19 +1,55 @@
 package execution_test
 
 import (
+	"encoding/json"
+	"net/http"
+
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/record"
 )
 
+var (
+	stateless   = []ct.Setup{ct.StatelessHTTP, ct.StatelessStdio}
+	sharedOrNot = []ct.Setup{ct.HTTP, ct.Stdio}
+)
+
+// onCall replaces the handling of each call to the first tool that has valid arguments.
+func onCall(hook fake.Hook) fake.Option {
+	return fake.When(func(call *fake.Call) bool {
+		return call.Params.Get("name").Str == "find_book" && call.Params.Get("arguments.title").Str != ""
+	}, hook)
+}
+
+// before does something ahead of the correct reply.
+func before(act func(*fake.Call)) fake.Hook {
+	return func(call *fake.Call, next func() fake.Reply) fake.Reply {
+		act(call)
+		return next()
+	}
+}
+
+func giving(tool, parameter, value string) func(*ct.Rig) {
+	return func(r *ct.Rig) {
+		r.Target.Settings.Calls.Arguments = map[string]map[string]json.RawMessage{tool: {parameter: json.RawMessage(value)}}
+	}
+}
+
+var knowingOnlyEmma = onCall(func(call *fake.Call, next func() fake.Reply) fake.Reply {
+	if call.Params.Get("arguments.title").Str == "Emma" {
+		return next()
+	}
+	return fake.Reply{Result: fake.ToolError("No book has that title.")}
+})
+
 var _ = ct.Add(
+	ct.Case{ID: "execution.policy", Want: "info", Subject: "tool:find_boko", Detail: `did you mean "find_book"`, BadRig: giving("find_boko", "title", `"Emma"`)},
+	ct.Case{ID: "execution.tools", Name: "hang", Want: "major", Subject: "tool:find_book", Detail: "timed out", BadRig: ct.Impatient, Bad: onCall(fake.Hang)},
+	ct.Case{ID: "execution.tools", Name: "unserved", Want: "major", Detail: "-32601", Bad: onCall(fake.Always(fake.Refuse(record.MethodNotFound, "no handler")))},
+	ct.Case{ID: "execution.tools", Name: "crash", Want: "major", Detail: "HTTP 500", Bad: onCall(fake.Always(fake.Reply{Status: http.StatusInternalServerError}))},
 	ct.Case{
-		ID: "execution.tools", Want: "major", Subject: "tool:find_book", Detail: "timed out", BadRig: ct.Impatient,
-		Bad: fake.When(func(call *fake.Call) bool { return call.Params.Get("name").Str == "find_book" }, fake.Hang),
+		ID: "execution.tools", Name: "given", Want: "warn", Detail: "that you gave",
+		Bad: knowingOnlyEmma, BadRig: giving("find_book", "title", `"Ema"`), Good: knowingOnlyEmma, GoodRig: giving("find_book", "title", `"Emma"`),
 	},
-	ct.Case{ID: "execution.content", Name: "missing", Want: "major", Detail: "no structuredContent", Bad: fake.Returning(fake.Text("Shelf 7"))},
-	ct.Case{
-		ID: "execution.content", Name: "mismatch", Want: "major", Detail: "/properties/shelf/type", On: []ct.Setup{ct.HTTP, ct.StatelessStdio},
-		Bad: fake.Returning(fake.Structured(fake.Object{"shelf": "seven"})), Good: fake.Returning(fake.Structured(fake.Object{"shelf": 7, "row": 2})),
-	},
-	ct.Case{ID: "execution.validation", Want: "minor", Detail: "title", Bad: func(s *fake.Server) { s.Tools[0].Unvalidated = true }},
+	ct.Case{ID: "execution.tools", Name: "not-exercised", Want: "skip", Detail: "no tool was exercised", Bad: knowingOnlyEmma},
 )

@@ -6,17 +6,16 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-// slowAfter delays a method once it has been called a number of times.
-func slowAfter(method string, calls int32, delay time.Duration) fake.Option {
+func isValidCall(call *fake.Call) bool { return call.Params.Get("arguments.title").Str != "" }
+
+// taking delays each call that matches by the next of the times. The last one stays.
+func taking(matches func(*fake.Call) bool, times ...time.Duration) fake.Option {
 	return func(s *fake.Server) {
 		var seen atomic.Int32
-		fake.On(method, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
-			if seen.Add(1) > calls {
-				time.Sleep(delay)
-			}
+		fake.When(matches, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
+			time.Sleep(times[min(int(seen.Add(1)), len(times))-1])
 			return next()
 		})(s)
 	}
@@ -27,20 +26,19 @@ func oneSample(r *ct.Rig) {
 	r.Target.Settings.Phases = append(r.Target.Settings.Phases, "performance")
 }
 
-func oneCallAtATime(s *fake.Server) {
-	var busy atomic.Bool
-	fake.When(func(call *fake.Call) bool { return call.Params.Get("arguments.title").Exists() }, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
-		if busy.Swap(true) {
-			return fake.Refuse(record.InternalError, "the database is locked")
-		}
-		defer busy.Store(false)
-		time.Sleep(100 * time.Millisecond)
-		return next()
-	})(s)
-}
+var reportingProgress = fake.When(isValidCall, func(call *fake.Call, next func() fake.Reply) fake.Reply {
+	call.Notify("notifications/progress", fake.Object{"progressToken": call.Params.Get("_meta.progressToken").Value(), "progress": 1})
+	return next()
+})
+
+const slow = 2100 * time.Millisecond
 
 var _ = ct.Add(
-	ct.Case{ID: "performance.ping", Want: "warn", Bad: slowAfter("ping", 0, 600*time.Millisecond), BadRig: oneSample},
-	ct.Case{ID: "performance.tools", Want: "warn", Subject: "tool:find_book", Bad: slowAfter("tools/call", 1, 2100*time.Millisecond), BadRig: oneSample},
-	ct.Case{ID: "performance.concurrency", Want: "major", Detail: "locked", Bad: oneCallAtATime, Good: slowAfter("tools/call", 0, 20*time.Millisecond)},
+	ct.Case{ID: "performance.ping", Want: "warn", Bad: taking(func(call *fake.Call) bool { return call.Method == "ping" }, 600*time.Millisecond), BadRig: oneSample},
+	ct.Case{ID: "performance.tools", Name: "repeated", Want: "warn", Subject: "tool:find_book", Detail: "p95", Bad: taking(isValidCall, 0, slow), BadRig: oneSample},
+	ct.Case{
+		ID: "performance.tools", Name: "once", Want: "warn", Detail: "its one call",
+		Bad: taking(isValidCall, slow), Good: fake.With(reportingProgress, taking(isValidCall, slow)),
+	},
+	ct.Case{ID: "performance.warmup", Want: "info", Detail: "the first call took", Bad: taking(isValidCall, 520*time.Millisecond, 0)},
 )

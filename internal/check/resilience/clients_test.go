@@ -1,0 +1,104 @@
+package resilience_test
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+func onlyResilience(r *ct.Rig) {
+	r.Target.Settings.Phases = append(r.Target.Settings.Phases, "resilience")
+}
+
+// routingByID delivers each reply to whichever caller last used its id, after a tool has taken a moment.
+func routingByID(s *fake.Server) {
+	var callers sync.Map
+	fake.When(func(call *fake.Call) bool { return call.Method == "tools/call" || call.Method == "ping" }, func(call *fake.Call, next func() fake.Reply) fake.Reply {
+		id, inbox := call.Message.Get("id").Raw, make(chan fake.Reply, 2)
+		callers.Store(id, inbox)
+		go func() {
+			time.Sleep(map[string]time.Duration{"tools/call": 40 * time.Millisecond, "ping": 60 * time.Millisecond}[call.Method])
+			latest, _ := callers.Load(id)
+			latest.(chan fake.Reply) <- next()
+		}()
+		select {
+		case reply := <-inbox:
+			return reply
+		case <-call.Context.Done():
+			return fake.Reply{}
+		}
+	})(s)
+}
+
+// withPerformance has tools called, which the resilience phase alone does not.
+func withPerformance(r *ct.Rig) {
+	r.Target.Settings.Phases, r.Target.Settings.Pacing.Samples = append(r.Target.Settings.Phases, "performance"), 1
+}
+
+// admitting allows so many sessions at once, or so many ever.
+func admitting(most int32, freed bool) fake.Option {
+	return func(s *fake.Server) {
+		var open atomic.Int32
+		fake.On("initialize", func(_ *fake.Call, next func() fake.Reply) fake.Reply {
+			if open.Load() >= most {
+				return fake.Refuse(record.InvalidRequest, "server already initialized")
+			}
+			open.Add(1)
+			return next()
+		})(s)
+		fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if freed && r.Method == http.MethodDelete {
+				open.Add(-1)
+			}
+			next.ServeHTTP(w, r)
+		})(s)
+	}
+}
+
+// untilDiscovered changes the lists of a process that has not been asked for server/discover.
+func untilDiscovered(hook fake.Hook) fake.Option {
+	return func(s *fake.Server) {
+		var discovered atomic.Bool
+		fake.When(func(call *fake.Call) bool {
+			discovered.CompareAndSwap(false, call.Method == "server/discover")
+			return call.Method == "tools/list" && !discovered.Load()
+		}, hook)(s)
+	}
+}
+
+func withNoTools(_ *fake.Call, next func() fake.Reply) fake.Reply {
+	reply := next()
+	reply.Result["tools"] = []any{}
+	return reply
+}
+
+func describingAnew(s *fake.Server) {
+	var lists atomic.Int32
+	fake.EditResult("tools/list", func(result fake.Object) {
+		tool := maps.Clone(s.Tools[0].Definition)
+		tool["title"] = fmt.Sprint("Find a book, edition ", lists.Add(1))
+		result["tools"] = []any{tool}
+	})(s)
+}
+
+var _ = ct.Add(
+	ct.Case{
+		ID: "resilience.crossed_replies", Want: "critical", Detail: "the other's tools/call", On: []ct.Setup{ct.HTTP, ct.SSE},
+		Bad: routingByID, BadRig: ct.Rigs(onlyResilience, withPerformance, ct.Impatient),
+	},
+	ct.Case{ID: "resilience.second_client", Name: "at-once", Want: "warn", Bad: admitting(1, true), BadRig: onlyResilience, Good: admitting(2, true), GoodRig: onlyResilience},
+	ct.Case{ID: "resilience.second_client", Name: "ever", Want: "major", Detail: "was deleted", Bad: admitting(1, false), BadRig: onlyResilience},
+	ct.Case{
+		ID: "resilience.stateless", Name: "needs-discover", Want: "major", Detail: "first request", On: []ct.Setup{ct.StatelessStdio},
+		Bad: untilDiscovered(fake.Always(fake.Refuse(record.InvalidRequest, "not initialized"))),
+	},
+	ct.Case{ID: "resilience.stateless", Name: "other-tools", Want: "major", Detail: "other tools", On: []ct.Setup{ct.StatelessStdio}, Bad: untilDiscovered(withNoTools)},
+	ct.Case{ID: "resilience.stateless", Name: "unsteady", Want: "warn", On: []ct.Setup{ct.StatelessHTTP}, Bad: describingAnew, BadRig: onlyResilience},
+)
