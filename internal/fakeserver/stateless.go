@@ -52,7 +52,7 @@ func mismatchesHeaders(call *Call) bool {
 	if call.Header == nil {
 		return false
 	}
-	name := call.Params.Get("name").String() + call.Params.Get("uri").String()
+	name := call.Params.Get("name").String() + call.Params.Get("uri").String() + call.Params.Get("taskId").String()
 	return call.Header.Get("MCP-Protocol-Version") != call.Params.Get(metaVersion).String() ||
 		call.Header.Get("Mcp-Method") != call.Method || unwrapHeader(call.Header.Get("Mcp-Name")) != name
 }

@@ -1,6 +1,7 @@
 package fakeserver
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,9 +21,7 @@ var logLevels = strings.Fields("debug info notice warning error critical alert e
 func Declaring(capabilities string) Option {
 	return func(s *Server) {
 		s.Capabilities = s.capabilities()
-		for name, value := range JSON(capabilities) {
-			s.Capabilities[name] = value
-		}
+		maps.Copy(s.Capabilities, JSON(capabilities))
 	}
 }
 

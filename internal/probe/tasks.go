@@ -79,6 +79,8 @@ func (c *client) probeUnknownTask() {
 		q := c.taskRequest(record.UndeclaredTaskGet, "tasks/get", id)
 		delete(q.params, "_meta")
 		c.send(q)
+	} else if c.declares("tasks.list") {
+		c.send(request{label: record.UnknownTaskCursor, method: "tasks/list", params: object{"cursor": "passmcp-no-such-cursor"}})
 	}
 }
 
@@ -113,6 +115,8 @@ func (c *client) followTask(created reply) (last reply, final gjson.Result) {
 	defer func() { record.TaskFact.Set(&created.Facts, t.Task) }()
 	if c.isStateless() {
 		t.Lacks = observe.TaskLacks(task, false)
+	} else {
+		t.Began = observe.TaskStatus(task)
 	}
 	if t.id == "" {
 		return created, final
@@ -131,13 +135,31 @@ func (c *client) followTask(created reply) (last reply, final gjson.Result) {
 	if c.isStateless() {
 		final = last.result().Get("result")
 	} else if status != "cancelled" {
-		last = t.send("tasks/result")
-		if t.Result, final = last.Seq, last.result(); c.declares("tasks.cancel") {
-			t.LateCancel = t.send("tasks/cancel").Seq
+		last = t.collect()
+		final = last.result()
+	}
+	if again, _ := t.poll(); !again.HasResult() {
+		t.Unlisted = 0 // the server had let the task go, as it may
+	}
+	return last, final
+}
+
+// collect fetches the result of a task of 2025-11-25 that has ended, and tries what else is declared on it.
+func (t *followedTask) collect() reply {
+	c, fetched := t.client, t.send("tasks/result")
+	t.Result = fetched.Seq
+	t.Unrelated = fetched.HasResult() && fetched.result().Get("_meta."+gjson.Escape(metaPrefix+"related-task")+".taskId").Str != t.id
+	if c.declares("tasks.list") {
+		listed := c.send(request{label: record.FollowTask, method: "tasks/list", subject: t.subject})
+		hasIt := slices.ContainsFunc(listed.result().Get("tasks.#.taskId").Array(), func(id gjson.Result) bool { return id.Str == t.id })
+		if listed.HasResult() && !hasIt && listed.result().Get("nextCursor").Str == "" {
+			t.Unlisted = listed.Seq
 		}
 	}
-	t.poll()
-	return last, final
+	if c.declares("tasks.cancel") {
+		t.LateCancel = t.send("tasks/cancel").Seq
+	}
+	return fetched
 }
 
 func pollInterval(task gjson.Result) time.Duration {

@@ -107,7 +107,7 @@ func (t toolCall) waitedFor(earlier []*toolCall) *toolCall {
 		return nil
 	}
 	for _, other := range earlier {
-		if other.ended.After(t.first.Time) && (timedOut || t.ended.Sub(other.ended).Abs() < onItsHeels) {
+		if other.ended.After(t.first.Time) && (timedOut || other.first.Failed(record.TimedOut) || t.ended.Sub(other.ended).Abs() < onItsHeels) {
 			return other
 		}
 	}

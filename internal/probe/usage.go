@@ -104,7 +104,9 @@ func (c *client) declineInput(result gjson.Result, params object) bool {
 	}
 	state := result.Get("requestState")
 	if state.Type == gjson.String {
-		c.run.addSessionSecret(state.Str) // it may hold a part of the result, and our request is recorded
+		if !c.run.settings.CaptureBodies {
+			c.run.addSessionSecret(state.Str) // it may hold a part of the result, and our request is recorded
+		}
 		params["requestState"] = state.Str
 	}
 	return len(responses) > 0 || state.Type == gjson.String

@@ -38,8 +38,9 @@ const (
 	AfterCancel  Label = "after-cancel"
 
 	// FollowTask is a request about a task that a call of ours made.
-	FollowTask  Label = "follow-task"
-	UnknownTask Label = "unknown-task"
+	FollowTask        Label = "follow-task"
+	UnknownTask       Label = "unknown-task"
+	UnknownTaskCursor Label = "unknown-task-cursor"
 	// UndeclaredTaskGet and UndeclaredTaskCall come from a client that has not asked for tasks.
 	UndeclaredTaskGet  Label = "undeclared-task-get"
 	UndeclaredTaskCall Label = "undeclared-task-call"
@@ -174,7 +175,14 @@ type Task struct {
 	Statuses []string `json:"statuses"`
 	// Lacks names a member that a task of the extension must have and did not.
 	Lacks string `json:"lacks,omitempty"`
-	// Result is the Seq of tasks/result, and LateCancel that of a tasks/cancel after the end. Both are of 2025-11-25.
+
+	// The rest is of 2025-11-25. Began is the status that the task was announced with.
+	Began string `json:"began,omitempty"`
+	// Unlisted is the Seq of a whole tasks/list that left the task out.
+	Unlisted int `json:"unlisted,omitempty"`
+	// Unrelated says that the reply to tasks/result does not name the task in its _meta.
+	Unrelated bool `json:"unrelated,omitempty"`
+	// Result is the Seq of tasks/result, and LateCancel that of a tasks/cancel after the end.
 	Result     int `json:"result,omitempty"`
 	LateCancel int `json:"late_cancel,omitempty"`
 }

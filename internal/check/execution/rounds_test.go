@@ -63,7 +63,9 @@ func tasking(statuses ...string) fake.Option {
 			status := statuses[min(int(polls.Load()), len(statuses)-1)]
 			switch {
 			case call.Method == "tasks/result":
-				return fake.Reply{Result: fake.Structured(fake.Object{"shelf": 7})}
+				result := fake.Structured(fake.Object{"shelf": 7})
+				result["_meta"] = fake.Object{"io.modelcontextprotocol/related-task": call.Params.Value()}
+				return fake.Reply{Result: result}
 			case call.Method == "tasks/cancel", status == "unknown":
 				return fake.Refuse(record.InvalidParams, "no such running task")
 			}
@@ -118,6 +120,15 @@ var _ = ct.Add(
 	ct.Case{
 		ID: "protocol.tasks.lifecycle", Name: "no-result", Want: "major", Detail: "no valid result", Good: extensionTask, On: stateless[:1],
 		Bad: fake.With(fake.EditResult("tasks/get", func(task fake.Object) { delete(task, "result") }), extensionTask),
+	},
+	ct.Case{
+		ID: "protocol.tasks.lifecycle", Name: "unrelated", Want: "minor", Detail: "related-task", Good: coreTask,
+		Bad: fake.With(fake.EditResult("tasks/result", func(result fake.Object) { delete(result, "_meta") }), coreTask),
+	},
+	ct.Case{
+		ID: "protocol.tasks.lifecycle", Name: "unlisted", Want: "minor", Detail: "leaves out", Good: coreTask,
+		Bad: fake.With(coreTask, fake.Declaring(`{"tasks": {"list": {}, "requests": {"tools": {"call": {}}}}}`),
+			fake.On("tasks/list", fake.Always(fake.Reply{Result: fake.Object{"tasks": []any{}}}))),
 	},
 	ct.Case{
 		ID: "execution.content", Name: "task", Want: "major", Detail: "/required", Good: coreTask,

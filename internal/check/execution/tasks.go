@@ -20,9 +20,15 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/tasks#protocol-errors")), Revisions: check.Since(settings.Rev20251125),
 	Why: "A client whose task has expired would poll for ever.",
 	Fix: "Answer tasks/get for an unknown taskId with error -32602.",
-	Run: check.Each(check.Probed(record.UnknownTask, noTasks), check.Refusal{
-		What: "tasks/get for a task that does not exist", Expected: "error -32602", IfAccepted: result.Major, IsRight: check.WithCode(record.InvalidParams),
-	}.Judge),
+	Run: check.Each(probedAs(noTasks, record.UnknownTask, record.UnknownTaskCursor), func(r *check.Report, e *record.Event) {
+		if e.Label == record.UnknownTaskCursor {
+			judgeUnknownValue(r, e, "tasks/list with a cursor that does not exist")
+			return
+		}
+		check.Refusal{
+			What: "tasks/get for a task that does not exist", Expected: "error -32602", IfAccepted: result.Major, IsRight: check.WithCode(record.InvalidParams),
+		}.Judge(r, e)
+	}),
 })
 
 var _ = check.Declare(check.Check{
@@ -83,7 +89,23 @@ func judgeTask(r *check.Report, noted record.Noted[record.Task]) {
 			r.Warn(at, "the task was still working after %s, and was cancelled", r.Settings.Limits.CallTimeout)
 		}
 	}
-	if fetched := r.Event(task.Result); fetched != nil && !fetched.Failed(record.Halted) && !fetched.HasResult() && task.Statuses[end] == "completed" {
+	judgeCoreTask(r, noted, end >= 0 && task.Statuses[end] == "completed")
+}
+
+// judgeCoreTask judges what only the tasks of 2025-11-25 have.
+func judgeCoreTask(r *check.Report, noted record.Noted[record.Task], completed bool) {
+	task := noted.Value
+	if task.Began != "" && task.Began != "working" {
+		// The TypeScript SDK announces a task as its store has it, which for a quick tool is done.
+		r.Warn(noted, "the task was announced as %s; expected working", task.Began)
+	}
+	if list := r.Event(task.Unlisted); list != nil {
+		r.Minor(noted.Cite().And(list), "tasks/list leaves out a task that tasks/get finds")
+	}
+	if task.Unrelated {
+		r.Minor(noted.Cite().And(r.Event(task.Result)), "the reply to tasks/result does not name its task in _meta; expected io.modelcontextprotocol/related-task")
+	}
+	if fetched := r.Event(task.Result); fetched != nil && !fetched.Failed(record.Halted) && !fetched.HasResult() && completed {
 		r.Major(noted.Cite().And(fetched), "tasks/result for a completed task got %s; expected the tool's result", fetched.Outcome())
 	}
 	if late := r.Event(task.LateCancel); late != nil && !late.Failed(record.Halted) {

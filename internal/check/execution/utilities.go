@@ -31,7 +31,7 @@ func judgeUnknownValue(r *check.Report, e *record.Event, what string) {
 	case e.HasCode(record.MethodNotFound):
 		r.Skip(e, "%s got %s", what, e.Outcome())
 	case !e.HasCode(record.InvalidParams):
-		r.Info(e, "%s got %s; the specification suggests error -32602", what, e.Outcome())
+		r.Info(e, "%s got %s; expected error -32602", what, e.Outcome())
 	}
 }
 

@@ -90,7 +90,7 @@ func describingAnew(s *fake.Server) {
 
 var _ = ct.Add(
 	ct.Case{
-		ID: "resilience.crossed_replies", Want: "critical", Detail: "the other's tools/call", On: []ct.Setup{ct.HTTP, ct.SSE},
+		ID: "resilience.crossed_replies", Want: "critical", Detail: "got the reply to the other's", On: []ct.Setup{ct.HTTP, ct.SSE},
 		Bad: routingByID, BadRig: ct.Rigs(onlyResilience, withPerformance, ct.Impatient),
 	},
 	ct.Case{ID: "resilience.second_client", Name: "at-once", Want: "warn", Bad: admitting(1, true), BadRig: onlyResilience, Good: admitting(2, true), GoodRig: onlyResilience},
