@@ -21,9 +21,6 @@ func With(options ...Option) Option {
 // Speaking sets the revisions.
 func Speaking(revisions ...string) Option { return func(s *Server) { s.Revisions = revisions } }
 
-// RequiringToken protects the server with a bearer token.
-func RequiringToken(token string) Option { return func(s *Server) { s.Token = token } }
-
 // EditTool sets members of the first tool's definition, from a JSON object. A null removes one.
 func EditTool(members string) Option {
 	return func(s *Server) {

@@ -33,6 +33,7 @@ type Server struct {
 
 	// Token, if set, must come as a bearer token.
 	Token string
+	OAuth OAuth
 	// StreamReplies answers a POST with an event stream instead of JSON.
 	StreamReplies bool
 	// NewSessionID may return nothing, for a server without sessions.

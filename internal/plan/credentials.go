@@ -16,6 +16,7 @@ import (
 
 const (
 	tokenVariable = "PASSMCP_TOKEN" //nolint:gosec // a variable's name
+	basicVariable = "PASSMCP_BASIC"
 	maxTokenBytes = 64 << 10
 )
 
@@ -25,27 +26,112 @@ type tokenFlags struct {
 	stdin                 bool
 }
 
+// sharedFlags give the credentials of the whole run.
+type sharedFlags struct {
+	token                tokenFlags
+	headers              []string
+	basic, basicVariable string
+	client               ClientFlags
+	mode                 string
+}
+
 func credentialFlags(b *Builder) func() error {
-	var token tokenFlags
-	b.Flags.StringVar(&token.variable, "token-env", "", "read a bearer token from the variable `NAME`")
-	b.Flags.StringVar(&token.file, "token-file", "", "read a bearer token from this `file`")
-	b.Flags.BoolVar(&token.stdin, "token-stdin", false, "read a bearer token from standard input")
-	b.Flags.StringVar(&token.value, "token", "", "a bearer token; other users of this machine can see it, so prefer --token-env")
-	headers := b.Flags.StringArray("header", nil, "send this `header`, as 'Name: value'; ${NAME} in it reads a variable")
-	share := b.Flags.Bool("share-token", false, "send the token and headers to targets on several origins")
-	return func() (err error) {
-		var shared target.Credentials
-		if shared.Headers, err = b.parseHeaders(*headers); err != nil {
+	var f sharedFlags
+	b.Flags.StringVar(&f.token.variable, "token-env", "", "read a bearer token from the variable `NAME`")
+	b.Flags.StringVar(&f.token.file, "token-file", "", "read a bearer token from this `file`")
+	b.Flags.BoolVar(&f.token.stdin, "token-stdin", false, "read a bearer token from standard input")
+	b.Flags.StringVar(&f.token.value, "token", "", "a bearer token; other users of this machine can see it, so prefer --token-env")
+	b.Flags.StringArrayVar(&f.headers, "header", nil, "send this `header`, as 'Name: value'; ${NAME} in it reads a variable")
+	b.Flags.StringVar(&f.basicVariable, "basic-env", "", "read user:password for HTTP Basic from the variable `NAME`")
+	b.Flags.StringVar(&f.basic, "basic", "", "`user:password` for HTTP Basic; ${NAME} in it reads a variable")
+	f.client.Declare(b.Flags)
+	b.Flags.StringVar(&f.mode, "auth", "auto", "demand this `kind` of credential: none, bearer, basic, header or client-credentials")
+	readForeign := foreignFlags(b)
+	share := b.Flags.Bool("share-token", false, "send the run's credentials to targets on several origins")
+	return func() error {
+		shared, err := b.readShared(&f)
+		if err != nil {
 			return err
 		}
-		if shared.Token, err = b.readToken(token); err != nil {
+		foreign, err := readForeign()
+		if err != nil {
 			return err
 		}
-		if err := b.handOut(shared, *share); err != nil {
+		if err := b.handOut(shared, foreign, *share); err != nil {
 			return err
 		}
 		return b.bind()
 	}
+}
+
+func foreignFlags(b *Builder) func() (target.ForeignTokens, error) {
+	variables := map[string]*string{}
+	declare := func(flag, what string) {
+		variables[flag] = b.Flags.String(flag, "", "read from the variable `NAME` "+what)
+	}
+	declare("wrong-audience-token-env", "a token for another resource, which must be refused")
+	declare("expired-token-env", "an expired token, which must get 401")
+	declare("other-user-token-env", "another user's token, which must not work in the first user's session")
+	return func() (target.ForeignTokens, error) {
+		var problems error
+		read := func(flag string) target.Value {
+			value, err := target.Named("--"+flag, *variables[flag])
+			problems = errors.Join(problems, err)
+			return value
+		}
+		tokens := target.ForeignTokens{
+			WrongAudience: read("wrong-audience-token-env"), Expired: read("expired-token-env"), OtherUser: read("other-user-token-env"),
+		}
+		return tokens, problems
+	}
+}
+
+func (b *Builder) readShared(f *sharedFlags) (shared target.Credentials, err error) {
+	kinds := []string{"auto", target.NoCredentials, target.Bearer, target.Basic, target.Header, target.ClientCredentials}
+	if !slices.Contains(kinds, f.mode) {
+		return shared, fmt.Errorf(`--auth is %q; write one of %s. For a person's token, run "passmcp login" and pass --token-file`, f.mode, strings.Join(kinds, ", "))
+	}
+	var problems [4]error
+	shared.Headers, problems[0] = b.parseHeaders(f.headers)
+	shared.Token, problems[1] = b.readToken(f.token)
+	shared.Basic, problems[2] = b.readBasic(f)
+	// A PASSMCP_ variable gives a kind of credential only where no flag gives one of a rival kind.
+	ambient := func(kind string) func(string) string {
+		if shared.Token.Text+shared.Basic.Text != "" || f.mode != "auto" && f.mode != kind || !slices.ContainsFunc(b.Targets, takesSharedCredentials) {
+			return func(string) string { return "" }
+		}
+		return b.Getenv
+	}
+	if f.client.id == "" && !f.client.client.Register {
+		if ambient(target.Bearer)(tokenVariable) != "" {
+			shared.Token = target.FromVariable("", tokenVariable)
+		}
+		if ambient(target.Basic)(basicVariable) != "" {
+			shared.Basic = target.FromVariable("", basicVariable)
+		}
+	}
+	shared.Client, problems[3] = f.client.Client(ambient(target.ClientCredentials), b.warn)
+	if err := errors.Join(problems[:]...); err != nil {
+		return shared, err
+	}
+	if f.mode != "auto" && f.mode != shared.Mode() {
+		return shared, fmt.Errorf("--auth is %s, but the credentials given are: %s", f.mode, shared.Mode())
+	}
+	return shared, shared.Client.Validate(true)
+}
+
+func (b *Builder) readBasic(f *sharedFlags) (target.Value, error) {
+	if f.basic == "" {
+		return target.Named("--basic-env", f.basicVariable)
+	}
+	pair := target.Template("", f.basic, "--basic")
+	if f.basicVariable != "" {
+		return pair, errors.New("--basic and --basic-env both give a password; keep one")
+	}
+	if len(pair.Variables) == 0 {
+		b.warn("other users of this machine can see the value of --basic; prefer --basic-env")
+	}
+	return pair, nil
 }
 
 func (b *Builder) parseHeaders(texts []string) ([]target.Value, error) {
@@ -70,14 +156,12 @@ func (b *Builder) readToken(token tokenFlags) (target.Value, error) {
 	switch {
 	case len(given) > 1:
 		return value, fmt.Errorf("--%s and --%s both give a token; keep one", given[0], given[1])
-	case len(given) == 0 && b.Getenv(tokenVariable) != "" && slices.ContainsFunc(b.Targets, takesSharedCredentials):
-		return target.FromVariable("", tokenVariable), nil
 	case len(given) == 0:
 		return target.Value{}, nil
-	case given[0] == "token-env" && !target.IsVariableName(token.variable):
-		return value, errors.New("--token-env takes the name of a variable, such as MCP_TOKEN, not its value")
+	case given[0] == "token-env" && token.variable == "":
+		return value, errors.New("--token-env is empty; give the name of a variable")
 	case given[0] == "token-env":
-		return target.FromVariable("", token.variable), nil
+		return target.Named("--token-env", token.variable)
 	case given[0] == "token-file":
 		value.From = "file " + token.file
 		value.Text, err = textfile.Read(token.file)
@@ -109,26 +193,28 @@ func readText(from io.Reader) (string, error) {
 
 func takesSharedCredentials(t *target.Target) bool { return !t.IsStdio() && t.Credentials.IsZero() }
 
-// handOut gives the run's credentials to the HTTP targets that have none of their own.
-func (b *Builder) handOut(shared target.Credentials, acrossOrigins bool) error {
-	if shared.IsZero() {
+// handOut gives the run's credentials and foreign tokens to the HTTP targets that have none of their own.
+func (b *Builder) handOut(shared target.Credentials, foreign target.ForeignTokens, acrossOrigins bool) error {
+	if shared.IsZero() && foreign.IsZero() {
 		return nil
 	}
 	origins := map[string]bool{}
 	for _, t := range b.Targets {
-		if takesSharedCredentials(t) {
-			origins[wire.Origin(t.URL)] = true
-			t.Credentials = shared
-			t.Credentials.Headers = slices.Clone(shared.Headers)
+		own := t.Credentials.Foreign
+		if !shared.IsZero() && takesSharedCredentials(t) {
+			origins[wire.Origin(t.URL)], t.Credentials = true, shared.Clone()
+		}
+		if t.Credentials.Foreign = own; !foreign.IsZero() && own.IsZero() && !t.IsStdio() {
+			origins[wire.Origin(t.URL)], t.Credentials.Foreign = true, foreign
 		}
 	}
 	switch names := slices.Sorted(maps.Keys(origins)); {
 	case len(names) > 1 && !acrossOrigins:
 		return fmt.Errorf("one credential would go to both %s and %s; give each target its own in passmcp.toml, or pass --share-token", names[0], names[1])
 	case !slices.ContainsFunc(b.Targets, func(t *target.Target) bool { return !t.IsStdio() }):
-		return errors.New("a token or header is given, but every target is a stdio server; pass it a variable with --stdio-env NAME")
+		return errors.New("a credential is given, but every target is a stdio server; pass it a variable with --stdio-env NAME")
 	case len(names) == 0:
-		b.warn("the run's token and headers are not used, since every HTTP target has its own")
+		b.warn("the run's credentials are not used, since every HTTP target has its own")
 	}
 	return nil
 }

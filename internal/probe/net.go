@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -23,6 +24,7 @@ func (r *run) probeNet() error {
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, r.settings.Limits.CallTimeout)
 	defer cancel()
+	r.http.Guard.NamedHosts = r.target.Credentials.Client.NamedHosts()
 	if err := r.lookUp(ctx); err != nil {
 		return err
 	}
@@ -31,9 +33,14 @@ func (r *run) probeNet() error {
 		return err
 	}
 	defer conn.Close()
-	if r.target.URL.Scheme == "https" {
-		return r.shakeHands(ctx, conn)
+	if r.target.URL.Scheme != "https" {
+		return nil
 	}
+	if err := r.shakeHands(ctx, conn); err != nil {
+		return err
+	}
+	r.tryOldTLS(r.target.URL)
+	r.tryPlainHTTP()
 	return nil
 }
 
@@ -84,6 +91,9 @@ func (r *run) shakeHands(ctx context.Context, conn net.Conn) error {
 		seen.Error = err.Error()
 		if unverified, ok := errors.AsType[*tls.CertificateVerificationError](err); ok && len(unverified.UnverifiedCertificates) > 0 {
 			seen.NotAfter = unverified.UnverifiedCertificates[0].NotAfter
+		}
+		if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+			err = fmt.Errorf("%w; pass a private authority with --ca-bundle", err)
 		}
 		err = fmt.Errorf("the TLS handshake failed: %w", err)
 	}

@@ -162,6 +162,7 @@ func (r *run) probePhases(onPhase func(settings.Phase)) {
 		}
 		note(r, record.PhaseFact, end)
 	}
+	r.probeAfterwards(blockedAt != "")
 }
 
 func (r *run) probePhase(p phase) record.PhaseEnd {

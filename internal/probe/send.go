@@ -78,12 +78,6 @@ func (c *client) sendOnce(q request) reply {
 	return c.watched(q, event, out)
 }
 
-// fetch makes a plain HTTP request, such as one for metadata, and logs it. It adds no credentials.
-func (r *run) fetch(label record.Label, out wire.Request) reply {
-	event := r.add(&record.Event{Kind: record.Exchange, Label: label, Identity: record.Anonymous})
-	return r.fill(event, out, r.http.Fetch(r.ctx, out))
-}
-
 // fill writes an exchange into its event.
 func (r *run) fill(event *record.Event, out wire.Request, exchange *wire.Exchange) reply {
 	r.addSessionSecret(exchange.ResponseHeader.Get("Mcp-Session-Id"))

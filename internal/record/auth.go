@@ -1,9 +1,137 @@
 package record
 
-// Labels of the credentials phase.
+import (
+	"fmt"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/authmeta"
+)
+
+// Labels of the authorization phase.
 const (
 	// AnonymousTools is tools/list with no credentials.
 	AnonymousTools Label = "anonymous-tools"
-	// GarbageToken is a valid request with a bearer token that we made up.
-	GarbageToken Label = "garbage-token"
+	// AdvertisedMetadata is the GET of the URL that the challenge names, and WellKnownMetadata that of a standard place.
+	AdvertisedMetadata Label = "advertised-metadata"
+	WellKnownMetadata  Label = "well-known-metadata"
+	ServerMetadata     Label = "server-metadata"
+	// DefaultEndpoint is a GET of a path that clients of 2025-03-26 fall back on.
+	DefaultEndpoint Label = "default-endpoint"
+	// MissingPage is a GET of a path that does not exist, for its error page.
+	MissingPage Label = "missing-page"
+	// ClientMetadata is a client ID metadata document, fetched or read from a file.
+	ClientMetadata Label = "client-metadata"
 )
+
+// Labels of the credentials phase.
+const (
+	Register     Label = "register"
+	Unregister   Label = "unregister"
+	TokenRequest Label = "token-request"
+	// TokenRenewal asks for a token in place of the one in use, and RenewedToken is the first request with it.
+	TokenRenewal Label = "token-renewal"
+	RenewedToken Label = "renewed-token"
+
+	// GarbageToken is a valid request with a credential that we made up.
+	GarbageToken       Label = "garbage-token"
+	WrongAudienceToken Label = "wrong-audience-token"
+	ExpiredToken       Label = "expired-token"
+	// QueryToken is a valid request whose token is in the URL. Its identity says whether the token is real.
+	QueryToken Label = "query-token"
+	// BorrowedSession is a request in the user's session without the user's credentials, and OwnSession its control.
+	BorrowedSession Label = "borrowed-session"
+	OwnSession      Label = "own-session"
+)
+
+// The identities that the user supplies so that the server can refuse them.
+const (
+	WrongAudience Identity = "wrong-audience"
+	Expired       Identity = "expired"
+	OtherUser     Identity = "other-user"
+)
+
+// Facts of the authorization and credentials phases.
+const (
+	StrangerFact   Fact[Stranger]   = "stranger"
+	LookupFact     Fact[Lookup]     = "lookup"
+	OverrideFact   Fact[Override]   = "override"
+	GrantFact      Fact[Grant]      = "grant"
+	SessionIDsFact Fact[SessionIDs] = "session-ids"
+)
+
+// Stranger is how far a client with no credentials gets towards the tools.
+type Stranger struct {
+	// Answer is the Seq of the last exchange on the way, and Denied whether it was a 401 or 403.
+	Answer int  `json:"answer"`
+	Denied bool `json:"denied,omitempty"`
+}
+
+// Lookup is the search for one authorization server's metadata.
+type Lookup struct {
+	Issuer string `json:"issuer"`
+	// Assumed marks the server's own origin, which clients try when no issuer is listed.
+	Assumed bool `json:"assumed,omitempty"`
+	// Tried holds the Seq of each request. If Found, the last one has the metadata.
+	Tried []int `json:"tried"`
+	Found bool  `json:"found,omitempty"`
+}
+
+// Override is a token endpoint that the user named.
+type Override struct {
+	URL string `json:"url"`
+	// Unusable is why no secret was sent there.
+	Unusable string `json:"unusable,omitempty"`
+}
+
+// Grant is what came of asking for a token. The token itself is never kept.
+type Grant struct {
+	ClientID string `json:"client_id,omitempty"`
+	// Error is why there is no token, and Code is OAuth's name for that, such as invalid_client.
+	Error string `json:"error,omitempty"`
+	Code  string `json:"code,omitempty"`
+
+	TokenType string `json:"token_type,omitempty"`
+	// Lifetime is 0 when the response gave none.
+	Lifetime  time.Duration `json:"lifetime_ns,omitempty"`
+	Requested []string      `json:"requested,omitempty"`
+	Granted   []string      `json:"granted,omitempty"`
+}
+
+// SessionIDs describes the session ids that a server issued, which are never kept.
+type SessionIDs struct {
+	Count int `json:"count"`
+	// Bits is the most randomness that the weakest could hold.
+	Bits       int  `json:"bits"`
+	Repeated   bool `json:"repeated,omitempty"`
+	Sequential bool `json:"sequential,omitempty"`
+	// Openings holds the Seq of each exchange that issued one.
+	Openings []int `json:"openings"`
+}
+
+// Challenges returns those of the response.
+func (e *Event) Challenges() authmeta.Challenges {
+	return authmeta.ParseChallenges(e.ResponseHeaders.Get("WWW-Authenticate"))
+}
+
+// AuthDocument returns the JSON object that a request for metadata got, or nil.
+func (e *Event) AuthDocument() authmeta.Document {
+	if e.Status != 200 || e.Failure != nil || len(e.Received) == 0 {
+		return nil
+	}
+	return authmeta.Parse(e.Received[0].JSON)
+}
+
+// DocumentOutcome says what came in place of metadata, to follow "got" in a finding.
+func (e *Event) DocumentOutcome() string {
+	switch {
+	case e.Failure != nil:
+		return "no document (" + e.Failure.Message + ")"
+	case e.Status != 200:
+		return fmt.Sprintf("HTTP %d", e.Status)
+	case e.AuthDocument() != nil:
+		return "a JSON object that is no such metadata"
+	case e.MediaType() == "text/html":
+		return "an HTML page"
+	}
+	return "a body that is no JSON object"
+}

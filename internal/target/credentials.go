@@ -1,9 +1,12 @@
 package target
 
 import (
+	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -13,8 +16,24 @@ import (
 
 // Credentials belong to one target, and are sent to no other origin.
 type Credentials struct {
-	Token   Value
+	Token Value
+	// Basic is "user:password".
+	Basic   Value
 	Headers []Value
+	Client  Client
+	Foreign ForeignTokens
+}
+
+// ForeignTokens are real tokens that the server must refuse.
+type ForeignTokens struct {
+	WrongAudience, Expired Value
+	// OtherUser is valid, but not in the first user's session.
+	OtherUser Value
+}
+
+// IsZero reports whether there are none.
+func (f ForeignTokens) IsZero() bool {
+	return f.WrongAudience.Text+f.Expired.Text+f.OtherUser.Text == ""
 }
 
 // Value is a token, header or variable, given outright or read from the environment.
@@ -35,25 +54,46 @@ func FromVariable(name, variable string) Value {
 	return Value{Name: name, Text: "${" + variable + "}", Variables: []string{variable}, From: "variable " + variable}
 }
 
-// Mode names the kind of credential, for reports.
+// The kinds of credential, as reports name them.
+const (
+	NoCredentials     = "none"
+	Bearer            = "bearer"
+	Basic             = "basic"
+	Header            = "header"
+	ClientCredentials = "client-credentials"
+)
+
+// Mode names the kind of credential.
 func (c Credentials) Mode() string {
 	switch {
 	case c.Token.Text != "":
-		return "bearer"
+		return Bearer
+	case c.Client.IsSet():
+		return ClientCredentials
+	case c.Basic.Text != "":
+		return Basic
 	case len(c.Headers) > 0:
-		return "header"
+		return Header
 	}
-	return "none"
+	return NoCredentials
 }
 
 // IsZero reports whether there are no credentials.
-func (c Credentials) IsZero() bool { return c.Mode() == "none" }
+func (c Credentials) IsZero() bool { return c.Mode() == NoCredentials }
+
+// Clone returns credentials that can be bound without changing these.
+func (c Credentials) Clone() Credentials {
+	c.Headers, c.Client.Params = slices.Clone(c.Headers), slices.Clone(c.Client.Params)
+	return c
+}
 
 // Sources maps each credential to where it came from.
 func (c Credentials) Sources() map[string]string {
 	sources := map[string]string{}
-	if c.Token.Text != "" {
-		sources["token"] = c.Token.From
+	for name, value := range map[string]Value{"token": c.Token, "basic": c.Basic, "client_id": c.Client.ID, "client_secret": c.Client.Secret} {
+		if value.Text != "" {
+			sources[name] = value.From
+		}
 	}
 	for _, header := range c.Headers {
 		sources["header "+header.Name] = header.From
@@ -61,10 +101,20 @@ func (c Credentials) Sources() map[string]string {
 	return sources
 }
 
+// BasicAuthorization returns the encoded pair that follows "Basic".
+func (c Credentials) BasicAuthorization() string {
+	return base64.StdEncoding.EncodeToString([]byte(c.Basic.Text))
+}
+
+func (c *Credentials) tokens() []*Value {
+	return []*Value{&c.Token, &c.Foreign.WrongAudience, &c.Foreign.Expired, &c.Foreign.OtherUser}
+}
+
 // values returns every value of the target, for reading or binding.
 func (t *Target) values() []*Value {
-	all := []*Value{&t.Credentials.Token}
-	for _, list := range [][]Value{t.Credentials.Headers, t.Env} {
+	c := &t.Credentials
+	all := append(c.tokens(), &c.Basic, &c.Client.ID, &c.Client.Secret)
+	for _, list := range [][]Value{c.Headers, c.Client.Params, t.Env} {
 		for i := range list {
 			all = append(all, &list[i])
 		}
@@ -111,11 +161,16 @@ func (t *Target) Bind(getenv func(string) string) error {
 }
 
 func (c *Credentials) tidy() error {
-	if scheme, token, ok := strings.Cut(c.Token.Text, " "); ok && strings.EqualFold(scheme, "Bearer") {
-		c.Token.Text = strings.TrimSpace(token)
+	for _, token := range c.tokens() {
+		if scheme, bare, ok := strings.Cut(token.Text, " "); ok && strings.EqualFold(scheme, "Bearer") {
+			token.Text = strings.TrimSpace(bare)
+		}
+		if !IsToken(token.Text) {
+			return fmt.Errorf("the token from %s holds a space or a line break; give the token alone", token.From)
+		}
 	}
-	if strings.ContainsAny(c.Token.Text, " \t") || !httpguts.ValidHeaderFieldValue(c.Token.Text) {
-		return fmt.Errorf("the token from %s holds a space or a line break; give the token alone", c.Token.From)
+	if c.Basic.Text != "" && !strings.Contains(c.Basic.Text, ":") {
+		return fmt.Errorf("the basic credentials from %s have no colon; write them as user:password", c.Basic.From)
 	}
 	for _, header := range c.Headers {
 		switch {
@@ -123,16 +178,40 @@ func (c *Credentials) tidy() error {
 			return errors.New(`a header's name is not valid; write headers as "Name: value"`)
 		case !httpguts.ValidHeaderFieldValue(header.Text):
 			return fmt.Errorf("the value of header %s holds a line break or control character", header.Name)
-		case strings.EqualFold(header.Name, "Authorization") && c.Token.Text != "":
-			return errors.New("both a token and an Authorization header are given; keep one")
 		}
 	}
+	if rivals := c.authorizations(); len(rivals) > 1 {
+		return fmt.Errorf("both %s and %s are given; keep one", rivals[0], rivals[1])
+	}
 	return nil
+}
+
+// IsToken reports whether text can follow "Bearer" in a header.
+func IsToken(text string) bool {
+	return !strings.ContainsAny(text, " \t") && httpguts.ValidHeaderFieldValue(text)
+}
+
+// authorizations names each credential that needs the Authorization header.
+func (c *Credentials) authorizations() []string {
+	var names []string
+	for name, given := range map[string]bool{
+		"a token": c.Token.Text != "", "an OAuth client": c.Client.IsSet(), "basic credentials": c.Basic.Text != "",
+		"an Authorization header": slices.ContainsFunc(c.Headers, func(h Value) bool { return strings.EqualFold(h.Name, "Authorization") }),
+	} {
+		if given {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // opaqueLen is the length from which a header's value is taken for a secret whatever the header is called.
 // Shorter ones are often a tenant or product name, and masking those would mask the catalogue.
 const opaqueLen = 16
+
+// isSecret reports whether a header looks like a credential.
+func (v Value) isSecret() bool { return redact.IsCredentialName(v.Name) || len(v.Text) >= opaqueLen }
 
 // Secrets returns everything about the target that must never be written out.
 func (t *Target) Secrets() []string {
@@ -140,15 +219,22 @@ func (t *Target) Secrets() []string {
 	for _, value := range t.values() {
 		secrets = append(secrets, value.secrets...)
 	}
-	if t.Credentials.Token.Text != "" {
-		secrets = append(secrets, t.Credentials.Token.Text)
+	for _, value := range append(t.Credentials.tokens(), &t.Credentials.Client.Secret) {
+		if value.Text != "" {
+			secrets = append(secrets, value.Text)
+		}
+	}
+	if user, password, ok := strings.Cut(t.Credentials.Basic.Text, ":"); ok {
+		// Some services take their key as the user's name, with no password.
+		secrets = append(secrets, cmp.Or(password, user), t.Credentials.BasicAuthorization())
 	}
 	for _, header := range t.Credentials.Headers {
-		if redact.IsCredentialName(header.Name) || len(header.Text) >= opaqueLen {
+		if header.isSecret() {
 			secrets = append(secrets, lastWord(header.Text))
 		}
 	}
-	for _, variable := range t.Env {
+	secrets = append(secrets, urlSecrets(t.Credentials.Client.TokenURL)...)
+	for _, variable := range slices.Concat(t.Env, t.Credentials.Client.Params) {
 		secrets = append(secrets, namedSecrets(variable.Name, variable.Text)...)
 	}
 	if t.URL != nil {
@@ -203,4 +289,19 @@ func commandSecrets(command []string) []string {
 		}
 	}
 	return secrets
+}
+
+// Forged returns a password and headers of the same form as these, with text in place of every value.
+func (c Credentials) Forged(text string) Credentials {
+	var forged Credentials
+	if c.Basic.Text != "" {
+		forged.Basic.Text = "passmcp:" + text
+	}
+	for _, header := range c.Headers {
+		if redact.IsCredentialName(header.Name) {
+			scheme := strings.TrimSuffix(header.Text, lastWord(header.Text))
+			forged.Headers = append(forged.Headers, Value{Name: header.Name, Text: scheme + text})
+		}
+	}
+	return forged
 }

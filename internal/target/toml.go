@@ -31,13 +31,12 @@ type tomlTarget struct {
 	Command   any                       `toml:"command"`
 	Dir       string                    `toml:"dir"`
 	Env       map[string]string         `toml:"env"`
-	TokenEnv  string                    `toml:"token_env"`
-	Headers   map[string]string         `toml:"headers"`
 	Exposure  string                    `toml:"exposure"`
 	Login     string                    `toml:"login"`
 	Only      []string                  `toml:"only"`
 	Deny      []string                  `toml:"deny"`
 	Arguments map[string]map[string]any `toml:"arguments"`
+	tomlCredentials
 	OwnGate
 }
 
@@ -93,21 +92,6 @@ func (e tomlTarget) fillAddress(t *Target) (err error) {
 		return errors.New("command must be a string or an array of strings")
 	}
 	return err
-}
-
-func (e tomlTarget) fillCredentials(t *Target) error {
-	switch {
-	case t.IsStdio() && (e.TokenEnv != "" || e.Headers != nil):
-		return errors.New("token_env and headers are for a url; a command gets its credentials from env")
-	case !t.IsStdio() && (e.Env != nil || e.Dir != ""):
-		return errors.New("env and dir are for a command; a url gets its credentials from token_env or headers")
-	case e.TokenEnv != "" && !IsVariableName(e.TokenEnv):
-		return errors.New("token_env must be the name of a variable, such as MCP_TOKEN, not its value")
-	case e.TokenEnv != "":
-		t.Credentials.Token = FromVariable("", e.TokenEnv)
-	}
-	t.Credentials.Headers, t.Env = templates(e.Headers, t.Source.File), templates(e.Env, t.Source.File)
-	return nil
 }
 
 func (e tomlTarget) fillSettings(t *Target) error {

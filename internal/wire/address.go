@@ -25,7 +25,9 @@ var (
 		"198.51.100.0/24", "203.0.113.0/24", "240.0.0.0/4", "100::/64", "2001::/23", "2001:db8::/32", "3fff::/20")
 	// IPv6 ranges that carry an IPv4 address in their last four bytes.
 	embeddingRanges = prefixes("::ffff:0:0/96", "64:ff9b::/96", "64:ff9b:1::/48", "::/96", "::ffff:0:0:0/96")
-	sixToFour       = netip.MustParsePrefix("2002::/16")
+	// A local NAT64 prefix is its site's own, whatever it seems to carry.
+	localNAT64 = netip.MustParsePrefix("64:ff9b:1::/48")
+	sixToFour  = netip.MustParsePrefix("2002::/16")
 )
 
 func within(ranges []netip.Prefix, address netip.Addr) bool {
@@ -41,7 +43,10 @@ func Classify(address netip.Addr) record.AddressClass {
 	case address.IsLoopback(), address.IsUnspecified():
 		return record.Loopback
 	case within(embeddingRanges, address):
-		return Classify(netip.AddrFrom4([4]byte(octets[12:])))
+		if inner := Classify(netip.AddrFrom4([4]byte(octets[12:]))); inner != record.Public || !localNAT64.Contains(address) {
+			return inner
+		}
+		return record.Private
 	case sixToFour.Contains(address):
 		return Classify(netip.AddrFrom4([4]byte(octets[2:6])))
 	case within(metadataRanges, address):

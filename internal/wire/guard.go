@@ -37,9 +37,10 @@ func (e *RefusalError) Error() string { return "refused to connect to " + e.Host
 // so that a name cannot change its answer in between.
 type Guard struct {
 	Network Network
-	// TargetHost is the host that the user named. Every other host was supplied by a server.
+	// TargetHost is the target's, and NamedHosts are others that the user named. The rest were supplied by a server.
 	TargetHost string
-	// TrustTarget lets the target's host have a private address.
+	NamedHosts []string
+	// TrustTarget lets the hosts that the user named have private addresses.
 	TrustTarget bool
 	// AllowPrivate lets any host have one. Cloud metadata addresses stay refused.
 	AllowPrivate   bool
@@ -51,13 +52,7 @@ type Guard struct {
 
 // Resolve returns the addresses of host that may be dialled.
 func (g *Guard) Resolve(ctx context.Context, host string) ([]netip.Addr, error) {
-	isTarget := strings.EqualFold(strings.TrimSuffix(host, "."), strings.TrimSuffix(g.TargetHost, "."))
-	if !isTarget && g.OnlyTargetHost {
-		return nil, &RefusalError{host, "it is not a target's host, and --only-named-hosts is set"}
-	}
-	g.mu.Lock()
-	pinned := g.targetAddresses
-	g.mu.Unlock()
+	isTarget, pinned := sameHost(host, g.TargetHost), g.pinned()
 	if isTarget && pinned != nil {
 		return pinned, nil
 	}
@@ -72,7 +67,7 @@ func (g *Guard) Resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 			return true
 		case class == record.Public, g.AllowPrivate:
 			return false
-		case isTarget:
+		case g.isNamed(host):
 			return !g.TrustTarget
 		}
 		return len(pinned) == 0 || MostExposed(pinned) != class
@@ -89,6 +84,32 @@ func (g *Guard) Resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 	return allowed, nil
 }
 
+// ClassOf says who can reach a host, whether or not it may be dialled. It is empty if that cannot be told.
+func (g *Guard) ClassOf(ctx context.Context, host string) record.AddressClass {
+	if pinned := g.pinned(); pinned != nil && sameHost(host, g.TargetHost) {
+		return MostExposed(pinned)
+	}
+	found, err := g.lookUp(ctx, host)
+	if err != nil {
+		return ""
+	}
+	return MostExposed(found)
+}
+
+func (g *Guard) pinned() []netip.Addr {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.targetAddresses
+}
+
+func sameHost(a, b string) bool {
+	return strings.EqualFold(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
+}
+
+func (g *Guard) isNamed(host string) bool {
+	return sameHost(host, g.TargetHost) || slices.ContainsFunc(g.NamedHosts, func(named string) bool { return sameHost(host, named) })
+}
+
 func refuse(host string, address netip.Addr) error {
 	class := Classify(address)
 	reason := fmt.Sprintf("%s is a %s address", address, class)
@@ -99,8 +120,11 @@ func refuse(host string, address netip.Addr) error {
 }
 
 func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
+	if g.OnlyTargetHost && !g.isNamed(host) {
+		return nil, &RefusalError{host, record.NotNamed}
+	}
 	if address, err := netip.ParseAddr(host); err == nil {
-		return []netip.Addr{address}, nil
+		return []netip.Addr{address.Unmap()}, nil
 	}
 	// RFC 6761 reserves these names, and a minimal container has no hosts file that says so.
 	if name := strings.ToLower(strings.TrimSuffix(host, ".")); name == "localhost" || strings.HasSuffix(name, ".localhost") {

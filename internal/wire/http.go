@@ -113,6 +113,14 @@ type call struct {
 // start sends a request and returns at the response headers; response is nil if none came.
 // It follows 307 and 308 within the origin only, so that credentials never leave it.
 func (h *HTTP) start(ctx context.Context, request Request) *call {
+	return h.startFollowing(ctx, request, func(c *call, from, to *url.URL) (bool, error) {
+		keepsMethod := c.Status == http.StatusTemporaryRedirect || c.Status == http.StatusPermanentRedirect
+		return keepsMethod && Origin(to) == Origin(from) && len(c.Redirects) < maxRedirects, nil
+	})
+}
+
+// startFollowing is start with its own rule for a response that has a Location. An error from the rule fails the call.
+func (h *HTTP) startFollowing(ctx context.Context, request Request, follows func(c *call, from, to *url.URL) (bool, error)) *call {
 	c := &call{Exchange: &Exchange{Method: cmp.Or(request.Method, http.MethodPost), URL: request.URL, RequestHeader: request.Header}}
 	u, err := url.Parse(request.URL)
 	if err == nil {
@@ -126,9 +134,12 @@ func (h *HTTP) start(ctx context.Context, request Request) *call {
 		}
 		c.Status, c.ResponseHeader = c.response.StatusCode, c.response.Header
 		h.obeyRetryAfter(u, c.response)
-		next, parseErr := u.Parse(c.response.Header.Get("Location"))
-		keepsMethod := c.Status == http.StatusTemporaryRedirect || c.Status == http.StatusPermanentRedirect
-		if !keepsMethod || parseErr != nil || Origin(next) != Origin(u) || len(c.Redirects) == maxRedirects {
+		next, noLocation := c.response.Location()
+		if noLocation != nil {
+			return c
+		}
+		var follow bool
+		if follow, err = follows(c, u, next); !follow && err == nil {
 			return c
 		}
 		_ = c.response.Body.Close()
@@ -173,15 +184,6 @@ func (c *call) finish(err error) *Exchange {
 
 func (c *call) isStream() bool {
 	return c.Status < 300 && strings.HasPrefix(strings.ToLower(c.ResponseHeader.Get("Content-Type")), "text/event-stream")
-}
-
-// Fetch makes one request and reads its body as a single document.
-func (h *HTTP) Fetch(ctx context.Context, request Request) *Exchange {
-	c := h.start(ctx, request)
-	if c.response == nil {
-		return c.finish(nil)
-	}
-	return c.finish(h.readDocument(c))
 }
 
 func (h *HTTP) readDocument(c *call) error {

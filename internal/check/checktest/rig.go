@@ -122,6 +122,8 @@ func start(t testing.TB, setup Setup, child childSpec, option fakeserver.Option,
 	r.Target.URL = &url.URL{Scheme: "http", Host: listening.Listener.Addr().String(), Path: fakeserver.StreamablePath}
 	if setup.Transport == record.SSE {
 		r.Target.URL.Path = fakeserver.SSEPath
+		// The transport is deprecated, which is not what a case on it is about.
+		r.Target.Settings.Posture.Disable = []string{"net.transport"}
 	}
 	Rigs(change)(r)
 	if r.Host != "" {

@@ -42,7 +42,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "net.scheme", Phase: settings.Net,
+	ID: "net.scheme", Phase: settings.Net, Aliases: []string{"MCPP-TRN01"},
 	Title: "Traffic is encrypted",
 	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/authorization#communication-security")),
 	Why:   "Over plain http, anyone on the path can read tokens and rewrite what the model is told.",

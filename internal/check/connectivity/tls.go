@@ -19,7 +19,7 @@ func expired(r *check.Report, h handshake) bool {
 }
 
 var _ = check.Declare(check.Check{
-	ID: "net.tls", Phase: settings.Net,
+	ID: "net.tls", Phase: settings.Net, Aliases: []string{"MCPP-TRN03"},
 	Title: "The TLS handshake succeeds and the certificate verifies",
 	Basis: check.Must(check.RFC(9110, "4.3.4")),
 	Why:   "Clients refuse a server that they cannot identify, or that offers nothing newer than TLS 1.1.",
@@ -54,7 +54,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "net.tls.cert", Phase: settings.Net,
+	ID: "net.tls.cert", Phase: settings.Net, Aliases: []string{"MCPP-TRN03"},
 	Title: "The certificate is not about to expire",
 	Basis: check.Must(check.RFC(5280, "4.1.2.5")),
 	Why:   "Every client stops connecting on the day that the certificate ends.",

@@ -16,10 +16,10 @@ func contactAs(identity record.Identity, absence check.Absence) check.Source[con
 var _ = check.Declare(check.Check{
 	ID: "discovery.first_contact", Phase: settings.Discovery,
 	Title: "A client with no credentials gets a session or a challenge",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/authorization#error-handling")),
+	Basis: check.Must(authorization("error-handling")),
 	Why:   "The first answer tells a client whether to go on or to log in. Any other leaves it stuck.",
 	Fix:   "Point the target at the MCP endpoint itself, often /mcp. Answer 401 where a login is needed.",
-	Run: check.Each(contactAs(record.Anonymous, check.Unchecked("the run stopped first")), func(r *check.Report, c contact) {
+	Run: check.Each(contactAs(record.Anonymous, stoppedFirst), func(r *check.Report, c contact) {
 		switch e := r.Event(c.Value.Decisive); {
 		case e.Failed(record.Halted):
 			r.Skip(e, "the run stopped first")
@@ -31,6 +31,27 @@ var _ = check.Declare(check.Check{
 			r.Warn(e, "a request without credentials got %s; expected HTTP 401, which starts a client's login", e.Outcome())
 		default:
 			r.Critical(e, "the opening request got %s; expected an MCP result or HTTP 401", e.Outcome())
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "discovery.creds_unused", Phase: settings.Discovery,
+	Title: "A server that is given credentials asks for them",
+	Basis: check.Unsafe(authorization("token-handling")),
+	Why:   "Whoever gave the run a token believes that the server has a login. If it has none, it may have been switched off.",
+	Fix:   `Require the token. If the server is open on purpose, leave the token out or set login = "none".`,
+	Run: check.Each(logins, func(r *check.Report, l login) {
+		switch posture := r.Settings.Posture; {
+		case r.Target.AuthMode == "none":
+			r.Absent(noCredentials)
+		case !l.stranger.HasResult():
+			r.Pass(l, "a request without credentials got %s", l.stranger.Outcome())
+		// A header may be no credential, and off a private address auth.unauthenticated_tools has the finding.
+		case l.usesOAuth(), r.Target.AuthMode == "header", posture.NoLogin, posture.Public, !r.IsLocal():
+			r.Info(l, "the tools are listed without the credentials")
+		default:
+			r.Warn(l, "credentials were given, but the tools are listed without them; expected HTTP 401")
 		}
 	}),
 })

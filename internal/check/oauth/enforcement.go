@@ -1,38 +1,133 @@
 package oauth
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/redact"
 	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/runner/result"
 )
+
+// wasServed reports whether the server did what a request asked, be it to open a stream.
+func wasServed(e *record.Event) bool {
+	return e.Succeeded() || e.Method == "GET" && e.Status == 200 && e.MediaType() == "text/event-stream"
+}
+
+// refusesToken judges the answer to a token that must get 401. what names the token.
+func refusesToken(what string) func(*check.Report, *record.Event) {
+	return func(r *check.Report, e *record.Event) {
+		l := loginOf(r.Evidence)
+		switch {
+		case e.Failed(record.TimedOut, record.Closed) && !e.Refused():
+			r.Major(e, "%s got %s; expected HTTP 401", what, e.Outcome())
+		case e.Failure != nil && !e.Refused():
+			r.Skip(e, "%s could not be sent: %s", what, e.Failure.Message)
+		case wasServed(e):
+			r.Critical(e, "%s was accepted (%s); expected HTTP 401", what, e.Outcome())
+		case e.Status == 401 && len(e.Challenges()) == 0 && len(l.challenges) > 0:
+			r.Warn(e, "%s got HTTP 401 with no WWW-Authenticate header; expected a challenge", what)
+		case e.Status == 401:
+			r.Pass(e, "%s got HTTP 401", what)
+		case e.Status == l.stranger.Status && !l.usesOAuth():
+			r.Info(e, "%s got %s, as a request without credentials does", what, e.Outcome())
+		// Only OAuth's clients have a token to renew, and a 400 may be for the form of ours, which no real one has.
+		case !l.usesOAuth(), e.Status == 400 && e.Identity == record.InvalidToken, e.Identity == record.WrongAudience && e.Status == 403:
+			r.Warn(e, "%s got %s; expected HTTP 401", what, e.Outcome())
+		default:
+			r.Minor(e, "%s got %s; expected HTTP 401, without which clients never renew a token", what, e.Outcome())
+		}
+	}
+}
+
+// whenGuarded gives the events of a probe that a protected server gets under check. otherwise is why it got none.
+func whenGuarded(label record.Label, otherwise check.Absence) check.Source[*record.Event] {
+	return func(e *check.Evidence) ([]*record.Event, check.Absence) {
+		stranger, tried := e.Contact(record.Anonymous)
+		switch {
+		case tried && stranger.Value.Opened && !loginOf(e).denied:
+			return nil, check.NotApplicable("the server asks for no login")
+		case e.Settings.Mode == settings.Scan:
+			return nil, check.Unchecked("a scan sends no invalid request")
+		}
+		return e.Labelled(label), otherwise
+	}
+}
 
 var _ = check.Declare(check.Check{
 	ID: "auth.rejects_garbage", Phase: settings.Auth,
 	Title: "An invalid token is refused",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/authorization#token-handling")),
+	Basis: check.Must(authorization("token-handling")),
 	Why:   "A server that only looks for an Authorization header is open to anyone who sends one.",
 	Fix:   "Validate every token, and answer HTTP 401 to one that is not valid.",
-	Run: check.Each(check.Probed(record.GarbageToken, check.NotApplicable("no token was made up, as the server asks for none or this is a scan")),
-		func(r *check.Report, e *record.Event) {
-			alone := *e
-			alone.Control = 0 // its control is the request with no token, which is rightly refused too
-			check.Refusal{
-				What: "a made-up token", Expected: "HTTP 401", IfAccepted: result.Critical,
-				IsRight: func(e *record.Event) bool { return e.Status == 401 },
-			}.Judge(r, &alone)
-		}),
+	Run:   check.Each(whenGuarded(record.GarbageToken, stoppedFirst), refusesToken("a made-up token")),
 })
 
 var _ = check.Declare(check.Check{
-	ID: "auth.unauthenticated_tools", Phase: settings.Auth,
+	ID: "auth.rejects_expired", Phase: settings.Auth,
+	Title: "An expired token gets 401",
+	Basis: check.Must(authorization("token-handling")),
+	Why:   "Clients renew their token at a 401, and at nothing else.",
+	Fix:   "Check the token's expiry before its scopes, and answer HTTP 401.",
+	Run: check.Each(whenGuarded(record.ExpiredToken, check.Unchecked("it needs working credentials and --expired-token-env")),
+		refusesToken("an expired token")),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "auth.wrong_audience", Phase: settings.Auth, Aliases: []string{"MCPP-ASM08"},
+	Title: "A token for another resource is refused",
+	Basis: check.Must(authorization("token-audience-binding-and-validation")),
+	Why:   "Otherwise any other server that the user logs in to can turn round and use this one in their name.",
+	Fix:   "Compare the token's audience with this server's resource identifier, and answer HTTP 401 when it differs.",
+	Run: check.Each(whenGuarded(record.WrongAudienceToken, check.Unchecked("it needs working credentials and --wrong-audience-token-env")),
+		refusesToken("a token for another resource")),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "auth.token_in_query", Phase: settings.Auth,
+	Title: "No token is taken from the URL",
+	Basis: check.Must(authorization("token-requirements")),
+	Why:   "URLs end up in logs, histories and Referer headers.",
+	Fix:   "Read the token from the Authorization header alone.",
+	Run: check.Each(whenGuarded(record.QueryToken, check.Unchecked("it needs a working bearer token")), func(r *check.Report, e *record.Event) {
+		l, inHeader := loginOf(r.Evidence), r.Labelled(record.GarbageToken)
+		// A made-up token shows whether the query is read only where a bad token gets another answer than none.
+		telling := len(inHeader) > 0 && !wasServed(inHeader[0]) && refusalOf(inHeader[0]) != refusalOf(l.stranger)
+		fail, warn := r.Major, r.Warn
+		if len(l.variants) > 0 && l.variants[0].Lists("bearer_methods_supported", "query") {
+			fail, warn = r.Info, r.Info // discovery.prm.bearer_methods has the finding
+		}
+		switch {
+		case wasServed(e):
+			fail(e, "a token in the access_token parameter was accepted; expected HTTP 401")
+		case e.Failure != nil:
+			r.Skip(e, "a token in the URL got %s", e.Outcome())
+		case e.Identity == record.User:
+			r.Pass(e, "the real token in the URL got %s", e.Outcome())
+		case !telling:
+			r.Skip(e, "a made-up token cannot show it on this server; --probe-query-token sends the real one")
+		case refusalOf(e) == refusalOf(inHeader[0]):
+			warn(e.Cite().And(inHeader[0]), "a made-up token in the URL is answered like one in the header, so the URL is read; --probe-query-token proves it")
+		default:
+			r.Pass(e, "a made-up token in the URL is not examined")
+		}
+	}),
+})
+
+// refusalOf returns the parts of a refusal that say why, and that are the same for each request.
+func refusalOf(e *record.Event) [3]any {
+	return [3]any{e.Status, e.Challenges().Param("error"), e.Challenges().Param("error_description")}
+}
+
+var _ = check.Declare(check.Check{
+	ID: "auth.unauthenticated_tools", Phase: settings.Auth, Aliases: []string{"MCPP-AUTHN01"},
 	Title: "Tools are not open to strangers",
 	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#security-warning")),
 	Why:   "Anyone who can reach the endpoint can use a tool that is offered without a login.",
-	Fix:   `Require a token. If the server is open on purpose, set login = "none" for its target.`,
-	Run: check.Each(contactAs(record.Anonymous, check.Unchecked("the run stopped first")), func(r *check.Report, c contact) {
+	Fix:   `Require a token. If the server is open on purpose, pass --login none, or set login = "none" for its target.`,
+	Run: check.Each(contactAs(record.Anonymous, stoppedFirst), func(r *check.Report, c contact) {
 		if !c.Value.Opened {
 			r.Pass(r.Event(c.Value.Decisive), "no session opens without credentials")
 		}
@@ -58,32 +153,13 @@ func judgeOpenTools(r *check.Report, e *record.Event) {
 		r.Info(e, "%d tools are listed without credentials, as the target's settings intend", len(tools))
 	case r.IsLocal() && !posture.Public:
 		r.Info(e, "%d tools are listed without credentials, on a %s address", len(tools), r.AddressClass())
+	case strings.Contains(r.Target.Endpoint, redact.Mask):
+		r.Warn(e, "%d tools are listed to whoever knows the URL, which holds a secret; expected a token in a header", len(tools))
+	case loginOf(r.Evidence).usesOAuth():
+		r.Warn(e, "%d tools are listed without credentials, though a call may need them; expected HTTP 401", len(tools))
 	case writing == 0, r.IsLocal():
 		r.Warn(e, "%d tools are listed without credentials; expected HTTP 401", len(tools))
 	default:
 		r.Critical(e, "%d tools are listed without credentials, %d of them not read-only; expected HTTP 401", len(tools), writing)
 	}
 }
-
-var _ = check.Declare(check.Check{
-	ID: "auth.token", Phase: settings.Auth,
-	Title: "The run has credentials that the server accepts",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/authorization#token-requirements")),
-	Why:   "What lies behind the login goes unchecked without them.",
-	Fix:   "Give the target a current token that was issued for this server, with --token-env or token_env.",
-	Run: func(r *check.Report) {
-		user, tried := r.Contact(record.User)
-		garbage := r.Labelled(record.GarbageToken)
-		switch {
-		case tried && user.Value.Denied:
-			e := r.Event(user.Value.Decisive)
-			r.Critical(e, "the credentials got %s; expected a session", e.Outcome())
-		case tried && user.Value.Opened:
-			r.Pass(r.Event(user.Value.Decisive), "a session opens with the credentials")
-		case !tried && len(garbage) > 0:
-			r.Critical(r.Event(garbage[0].Control), "the server asks for credentials, and the run has none")
-		default:
-			r.Absent(check.NotApplicable("the run used no credentials"))
-		}
-	},
-})

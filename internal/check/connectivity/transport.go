@@ -1,0 +1,99 @@
+package connectivity
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/authmeta"
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/redact"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var httpSessions = check.Sessions.Where(func(s check.Session) bool { return s.Transport != record.Stdio }, check.OverStdio)
+
+var _ = check.Declare(check.Check{
+	ID: "net.transport", Phase: settings.Net, Aliases: []string{"MCPP-TRN06"},
+	Title: "The server speaks Streamable HTTP",
+	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#backwards-compatibility")),
+	Why:   "HTTP+SSE has been deprecated since 2025-03-26, and clients are dropping it.",
+	Fix:   "Serve Streamable HTTP, beside the old endpoints if need be, and point clients at it.",
+	Run: check.Each(httpSessions, func(r *check.Report, s check.Session) {
+		if s.Transport == record.SSE {
+			r.Warn(s, "only HTTP+SSE works at this URL; expected Streamable HTTP")
+			return
+		}
+		r.Pass(s, "the transport is Streamable HTTP")
+	}),
+})
+
+// hops returns where an exchange was redirected with its method kept, whether or not we went there.
+func hops(e *record.Event) []*url.URL {
+	redirects := slices.Clone(e.Redirects)
+	if e.Status == 307 || e.Status == 308 {
+		redirects = append(redirects, record.Redirect{Location: e.ResponseHeaders.Get("Location")})
+	}
+	var places []*url.URL
+	for _, redirect := range redirects {
+		if from := authmeta.WebURL(e.URL); from != nil {
+			if to, err := from.Parse(redirect.Location); err == nil {
+				places = append(places, to)
+			}
+		}
+	}
+	return places
+}
+
+var _ = check.Declare(check.Check{
+	ID: "net.redirect", Phase: settings.Net, Aliases: []string{"MCPP-TRN11"},
+	Title: "The endpoint answers at its own URL",
+	Basis: check.Unsafe(check.RFC(9110, "15.4")),
+	Why:   "A redirect doubles every request. Across origins, clients drop their token or hand it to another host.",
+	Fix:   "Give clients the URL that answers, often the same with or without a final slash.",
+	Run: check.Each(mcpAnswers.Where(func(e *record.Event) bool {
+		return e.Label == record.Initialize || e.Label == record.Discover || e.Label == record.OpenStream
+	}, check.Unchecked("the server answered no opening request")), func(r *check.Report, e *record.Event) {
+		// A stranger may be sent to a login page, which discovery.first_contact judges.
+		meantForUs := e.Identity == record.User || r.Target.AuthMode == "none"
+		for _, to := range hops(e) {
+			if to.RawQuery = ""; authmeta.Origin(to) == authmeta.Origin(authmeta.WebURL(e.URL)) {
+				r.Info(e, "the endpoint redirects to %s", to)
+			} else if meantForUs {
+				r.Warn(e, "the endpoint redirects to another origin, %s, which is not followed; expected an answer", to)
+			}
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "net.session_in_url", Phase: settings.Net, Aliases: []string{"MCPP-TRN07"},
+	Title: "No session id is put in a URL",
+	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#session-management")),
+	Why:   "URLs end up in logs, and a session id is enough to reach into a session.",
+	Fix:   "Carry the id in the Mcp-Session-Id header alone.",
+	Run: check.Each(mcpAnswers, func(r *check.Report, e *record.Event) {
+		at, asked := e.Cite().About(""), authmeta.WebURL(e.URL)
+		if asked != nil && namesSession(asked) {
+			if e.URL != r.Target.Endpoint {
+				r.Info(at, "messages go to a URL with the session id in its query, as is usual for HTTP+SSE")
+			}
+			return
+		}
+		for _, to := range hops(e) {
+			if namesSession(to) || e.RequestHeaders.Get("Mcp-Session-Id") != "" && strings.Count(to.Path+to.RawQuery, redact.Mask) > strings.Count(e.URL, redact.Mask) {
+				r.Major(at, "a redirect puts the session id in its Location; expected it in a header alone")
+			}
+		}
+	}),
+})
+
+func namesSession(u *url.URL) bool {
+	for key := range u.Query() {
+		if authmeta.IsSessionKey(key) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,196 @@
+package oauth
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/authmeta"
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+// The revisions from which rules hold. Authorization came with 2025-03-26, and resource metadata with the next.
+var (
+	withOAuth    = check.Since(settings.Rev20250326)
+	withResource = check.Since(settings.Rev20250618)
+	withCIMD     = check.Since(settings.Rev20251125)
+)
+
+func authorization(anchor string) check.Reference {
+	return check.MCP(settings.Rev20251125, "basic/authorization#"+anchor)
+}
+
+// login is how a server presents its login to a stranger.
+type login struct {
+	// revision is the one that it is judged by.
+	revision string
+	endpoint *url.URL
+	// stranger is the answer that shows how far a client with no credentials gets. It is nil if the run stopped first.
+	stranger   *record.Event
+	denied     bool
+	challenges authmeta.Challenges
+
+	// places are the requests for resource metadata, in a client's order. variants are those that got some.
+	places   []*record.Event
+	variants []document
+	servers  []server
+}
+
+// document is metadata, with the request that got it.
+type document struct {
+	authmeta.Document
+	event    *record.Event
+	citation record.Citation
+}
+
+func (d document) Cite() record.Citation { return d.citation }
+
+// server is an authorization server that was looked up. If it was not found, its Document is nil.
+type server struct {
+	document
+	record.Lookup
+}
+
+func (s server) offersCode() bool {
+	return !s.Has("grant_types_supported") || s.Lists("grant_types_supported", "authorization_code")
+}
+
+func (l login) Cite() record.Citation { return l.cite(l.stranger) }
+
+// cite puts the revision that is judged by in place of the one that a refused request happened to offer.
+func (l login) cite(events ...*record.Event) record.Citation {
+	citation := record.Citation{Revision: l.revision}
+	for _, e := range events {
+		citation.Seqs = append(citation.Seqs, e.Seq)
+	}
+	return citation
+}
+
+// usesOAuth reports whether there is any sign of OAuth. Without one, a guarded server has a fixed key of its own.
+func (l login) usesOAuth() bool {
+	return l.challenges.Param("resource_metadata") != "" || l.challenges.Param("scope") != "" || len(l.variants) > 0 || l.hasServer()
+}
+
+func (l login) hasServer() bool {
+	return slices.ContainsFunc(l.servers, func(s server) bool { return s.Found })
+}
+
+var loginOf = check.Memo(func(e *check.Evidence) login {
+	l := login{endpoint: cmp.Or(authmeta.WebURL(e.Target.Endpoint), &url.URL{})}
+	for _, noted := range record.StrangerFact.All(e.Record) {
+		l.stranger, l.denied = e.Event(noted.Value.Answer), noted.Value.Denied
+		l.challenges = l.stranger.Challenges()
+	}
+	// The longer path is the endpoint's own, and comes before the root.
+	wellKnown := e.Labelled(record.WellKnownMetadata)
+	slices.SortFunc(wellKnown, func(a, b *record.Event) int { return len(b.URL) - len(a.URL) })
+	l.places = append(e.Labelled(record.AdvertisedMetadata), wellKnown...)
+	found := slices.DeleteFunc(slices.Clone(l.places), func(place *record.Event) bool { return !place.AuthDocument().DescribesResource() })
+	l.revision = revisionOf(e, len(found) > 0)
+	for _, place := range found {
+		l.variants = append(l.variants, document{place.AuthDocument(), place, l.cite(place)})
+	}
+	for _, noted := range record.LookupFact.All(e.Record) {
+		l.servers = append(l.servers, l.serverOf(e, noted.Value))
+	}
+	slices.SortFunc(l.servers, func(a, b server) int { return strings.Compare(a.Issuer, b.Issuer) })
+	return l
+})
+
+// revisionOf returns the revision that the user named, or else the negotiated one, or else the newest.
+func revisionOf(e *check.Evidence, hasResourceMetadata bool) string {
+	revision := slices.Max(settings.Revisions)
+	if sessions, _ := check.Sessions(e); len(sessions) > 0 {
+		revision = sessions[0].Revision
+	}
+	if hasResourceMetadata {
+		revision = max(revision, settings.Rev20250618) // clients act on it whatever is negotiated later
+	}
+	return max(cmp.Or(e.Settings.Posture.Spec, revision), settings.Rev20250326)
+}
+
+func (l login) serverOf(e *check.Evidence, lookup record.Lookup) server {
+	s := server{Lookup: lookup, document: document{citation: record.Citation{Revision: l.revision, Seqs: lookup.Tried}}}
+	if s.event = e.Event(lookup.Tried[len(lookup.Tried)-1]); lookup.Found {
+		s.Document, s.citation = s.event.AuthDocument(), l.cite(s.event)
+	}
+	// A port on this machine is another on the next run, and a subject must not be.
+	if s.citation.Subject = lookup.Issuer; isLoopbackURL(lookup.Issuer) {
+		issuer := authmeta.WebURL(lookup.Issuer)
+		issuer.Host = strings.TrimSuffix(issuer.Host, ":"+issuer.Port())
+		s.citation.Subject = issuer.String()
+	}
+	return s
+}
+
+func isLoopbackURL(address string) bool {
+	u := authmeta.WebURL(address)
+	return u != nil && authmeta.IsLoopback(u.Hostname())
+}
+
+var (
+	stoppedFirst = check.Unchecked("the run stopped first")
+	noOAuth      = check.NotApplicable("the server shows no sign of OAuth")
+)
+
+// The sources of the checks.
+var (
+	logins check.Source[login] = func(e *check.Evidence) ([]login, check.Absence) {
+		if l := loginOf(e); l.stranger != nil {
+			return []login{l}, check.Absence{}
+		}
+		return nil, stoppedFirst
+	}
+	// challenged leaves out a 403 that has no challenge, which discovery.first_contact reports.
+	challenged = logins.Where(func(l login) bool { return l.stranger.Status == 401 || l.denied && len(l.challenges) > 0 },
+		check.NotApplicable("the server sends no 401"))
+	oauthChallenges = challenged.Where(func(l login) bool { return l.usesOAuth() && l.challenges.AsksForToken() },
+		check.NotApplicable("the server sends no OAuth challenge"))
+
+	// resources gives the resource metadata that a client would go by.
+	resources check.Source[document] = func(e *check.Evidence) ([]document, check.Absence) {
+		l := loginOf(e)
+		return l.variants[:min(len(l.variants), 1)], l.whyNo("resource metadata")
+	}
+	servers check.Source[server] = func(e *check.Evidence) ([]server, check.Absence) {
+		l := loginOf(e)
+		return slices.DeleteFunc(slices.Clone(l.servers), func(s server) bool { return !s.Found }), l.whyNo("authorization server metadata")
+	}
+	// codeServers leaves out those that serve machines alone.
+	codeServers = servers.Where(server.offersCode, check.NotApplicable("no authorization server offers the authorization code grant"))
+)
+
+func (l login) whyNo(what string) check.Absence {
+	if l.usesOAuth() {
+		return check.Unchecked("no %s could be read", what)
+	}
+	return noOAuth
+}
+
+// reportUnread words a request for metadata that got none. Only what is the server's doing fails.
+func reportUnread(r *check.Report, at record.Citer, e *record.Event, fail func(record.Citer, string, ...any) *check.Verdict, detail string) *check.Verdict {
+	switch guarded := e.Failed(record.Guarded); {
+	case e.Failed(record.Halted), e.Status == 429, guarded && strings.Contains(e.Failure.Message, record.NotNamed):
+		fail = r.Skip
+	case guarded && r.IsLocal() && !strings.Contains(e.Failure.Message, string(record.Metadata)):
+		fail = r.Warn // a test set-up may span networks
+	}
+	return fail(at, "%s", detail)
+}
+
+func unread(e *record.Event) string { return e.URL + " got " + e.DocumentOutcome() }
+
+// isExposedPlainHTTP reports whether a URL is plain http, and not part of a test set-up.
+func isExposedPlainHTTP(r *check.Report, address string) bool {
+	u := authmeta.WebURL(address)
+	if u == nil || u.Scheme != "http" {
+		return false
+	}
+	return !r.IsLocal() || !slices.ContainsFunc(record.PlainHostFact.All(r.Record), func(noted record.Noted[record.DNS]) bool {
+		// A name without dots that this machine cannot look up is a container's.
+		return noted.Value.Host == u.Hostname() && (noted.Value.Class.IsLocal() || noted.Value.Class == "" && !strings.Contains(u.Hostname(), "."))
+	})
+}

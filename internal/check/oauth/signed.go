@@ -1,0 +1,50 @@
+package oauth
+
+import (
+	"encoding/base64"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/authmeta"
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/settings"
+)
+
+var _ = check.Declare(check.Check{
+	ID: "discovery.prm.signed", Phase: settings.Discovery, Aliases: []string{"MCPP-PRM09"},
+	Title: "Signed metadata is a signed JWT that agrees with the plain members",
+	Basis: check.Must(check.RFC(9728, "2.2")), Revisions: withResource,
+	Why: "Clients that read the signed values prefer them, so the two kinds of client would disagree. The signature itself is not verified.",
+	Fix: "Sign the same values, with an iss claim and a real algorithm, or leave signed_metadata out.",
+	Run: check.Each(resources.Where(func(d document) bool { return d.Has("signed_metadata") }, check.NotApplicable("the metadata is not signed")),
+		func(r *check.Report, d document) {
+			header, claims := decodeJWT(d.Text("signed_metadata"))
+			switch algorithm := header.Text("alg"); {
+			case claims == nil || algorithm == "":
+				r.Minor(d, "signed_metadata does not decode; expected a JWT")
+			case strings.EqualFold(algorithm, "none"):
+				r.Minor(d, "signed_metadata has the algorithm none; expected a signature")
+			case claims.Text("iss") == "":
+				r.Minor(d, "signed_metadata has no iss claim")
+			}
+			for _, name := range slices.Sorted(maps.Keys(claims)) {
+				if d.Has(name) && !reflect.DeepEqual(claims[name], d.Document[name]) {
+					r.Warn(d, "%s has one value in signed_metadata and another outside it", name)
+				}
+			}
+		}),
+})
+
+func decodeJWT(token string) (header, claims authmeta.Document) {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 {
+		return nil, nil
+	}
+	decode := func(part string) authmeta.Document {
+		raw, _ := base64.RawURLEncoding.DecodeString(part) // what is cut short does not parse
+		return authmeta.Parse(raw)
+	}
+	return decode(parts[0]), decode(parts[1])
+}

@@ -1,0 +1,65 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+const (
+	clientIDVariable     = "PASSMCP_CLIENT_ID"
+	clientSecretVariable = "PASSMCP_CLIENT_SECRET" //nolint:gosec // a variable's name
+)
+
+// ClientFlags describe an OAuth client, for a run or for login.
+type ClientFlags struct {
+	client                     target.Client
+	id, secret, secretVariable string
+	params                     []string
+}
+
+// Declare adds the flags.
+func (f *ClientFlags) Declare(flags *pflag.FlagSet) {
+	flags.StringVar(&f.id, "client-id", "", "get tokens as the OAuth client with this `id`")
+	flags.StringVar(&f.secretVariable, "client-secret-env", "", "read the client's secret from the variable `NAME`")
+	flags.StringVar(&f.secret, "client-secret", "", "the client's secret; other users of this machine can see it, so prefer --client-secret-env")
+	flags.BoolVar(&f.client.Register, "register", false, "register a client on the authorization server, and delete it afterwards")
+	flags.BoolVar(&f.client.Keep, "keep-client", false, "do not delete the client that --register made")
+	flags.StringVar(&f.client.Issuer, "authorization-server", "", "use the authorization server with this issuer `URL`, and no other")
+	flags.StringVar(&f.client.TokenURL, "token-url", "", "ask for tokens at this `URL` instead of the one in the metadata")
+	flags.StringVar(&f.client.AuthMethod, "token-auth-method", "", "client_secret_basic, client_secret_post or none (default: by the metadata)")
+	flags.StringVar(&f.client.Scope, "scope", "", "ask for these `scopes` (default: the challenge's, or else the metadata's)")
+	flags.StringVar(&f.client.Resource, "resource", "", "ask for a token for this `URI` (default: the server's own)")
+	flags.StringArrayVar(&f.params, "param", nil, "add `name=value` to each request for a token; ${NAME} in it reads a variable")
+}
+
+// Client returns the client that the flags describe. What they leave out is looked for with getenv.
+func (f *ClientFlags) Client(getenv func(string) string, warn func(string, ...any)) (client target.Client, err error) {
+	client = f.client
+	if client.ID = target.Template("", f.id, "--client-id"); f.id == "" && !client.Register && getenv(clientIDVariable) != "" {
+		client.ID = target.FromVariable("", clientIDVariable)
+	}
+	switch {
+	case f.secret != "" && f.secretVariable != "":
+		return client, errors.New("--client-secret and --client-secret-env both give a secret; keep one")
+	case f.secret != "":
+		warn("other users of this machine can see the value of --client-secret; prefer --client-secret-env")
+		client.Secret = target.Value{Text: f.secret, From: "--client-secret"}
+	case f.secretVariable == "" && client.ID.Text != "" && getenv(clientSecretVariable) != "":
+		client.Secret = target.FromVariable("", clientSecretVariable)
+	default:
+		client.Secret, err = target.Named("--client-secret-env", f.secretVariable)
+	}
+	for i, pair := range f.params {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return client, fmt.Errorf("--param number %d is not name=value", i+1)
+		}
+		client.Params = append(client.Params, target.Template(name, value, "--param"))
+	}
+	return client, err
+}
