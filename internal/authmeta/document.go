@@ -78,3 +78,18 @@ var ServerURLs = []string{
 	"issuer", "authorization_endpoint", "token_endpoint", "jwks_uri", "registration_endpoint", "revocation_endpoint",
 	"introspection_endpoint", "userinfo_endpoint", "pushed_authorization_request_endpoint", "device_authorization_endpoint",
 }
+
+// PrivateKeyMembers are the members of a JSON Web Key that must stay secret.
+var PrivateKeyMembers = []string{"d", "p", "q", "dp", "dq", "qi", "oth", "k"}
+
+// Keys returns the keys that a client's document holds in jwks.
+func (d Document) Keys() []Document {
+	var keys []Document
+	set, _ := d["jwks"].(map[string]any)
+	items, _ := set["keys"].([]any)
+	for _, item := range items {
+		key, _ := item.(map[string]any)
+		keys = append(keys, key)
+	}
+	return keys
+}

@@ -14,7 +14,7 @@ import (
 
 func outputFlags(b *Builder) func() error {
 	declare := checkOutputFlags
-	if b.Defaults.Mode == settings.Scan {
+	if b.Defaults.Mode == settings.Scan || b.Defaults.Mode == settings.CIMD {
 		declare = scanOutputFlags
 	}
 	apply := declare(b)
@@ -45,7 +45,7 @@ func scanOutputFlags(b *Builder) func() error {
 	}
 	return func() error {
 		if _, err := render.Named(*file); err == nil {
-			return fmt.Errorf("on scan, --output names a file; pass --format %[1]s for that format, or --output ./%[1]s for such a file", *file)
+			return fmt.Errorf("here --output names a file; pass --format %[1]s for that format, or --output ./%[1]s for such a file", *file)
 		}
 		if strings.EqualFold(*name, "table") {
 			*name = "text"

@@ -103,6 +103,8 @@ func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builde
 	switch mode {
 	case settings.Lint:
 		chosen = lintGroups
+	case settings.CIMD:
+		chosen = cimdGroups
 	case settings.Merge:
 		chosen = mergeGroups
 	}

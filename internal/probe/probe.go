@@ -102,7 +102,7 @@ const keptPastALimit = 2 << 20
 
 // Run probes a target and returns its sealed record. What goes wrong with the server is in the record, not the error.
 func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record, error) {
-	if t.Saved != nil {
+	if t.Saved != nil && t.Settings.Mode != settings.CIMD {
 		return recordSaved(t)
 	}
 	started := time.Now()
@@ -138,7 +138,7 @@ func newRun(ctx context.Context, t *target.Target, env Environment) *run {
 			Budget: r.budget, Pacer: cmp.Or(env.Pacer, &wire.Pacer{}), RPS: r.settings.Pacing.RPS, Roots: env.Roots, Proxy: env.Proxy,
 			Guard: &wire.Guard{
 				Network: cmp.Or(env.Network, wire.SystemNetwork), TargetHost: t.URL.Hostname(),
-				TrustTarget: r.settings.Mode != settings.Scan, AllowPrivate: posture.AllowPrivate, OnlyTargetHost: posture.OnlyNamedHosts,
+				TrustTarget: r.settings.Mode == settings.Check, AllowPrivate: posture.AllowPrivate, OnlyTargetHost: posture.OnlyNamedHosts,
 			},
 		}
 	}
@@ -147,6 +147,10 @@ func newRun(ctx context.Context, t *target.Target, env Environment) *run {
 
 func (r *run) probePhases(onPhase func(settings.Phase)) {
 	defer r.closeClients()
+	if r.settings.Mode == settings.CIMD {
+		r.lintClient()
+		return
+	}
 	var blockedAt settings.Phase
 	for _, p := range phases {
 		r.phase.Store(p.name)

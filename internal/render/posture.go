@@ -62,7 +62,7 @@ type postureFinding struct {
 	Message     string            `json:"message"`
 	Key         string            `json:"key"`
 	Evidence    []postureEvidence `json:"evidence"`
-	Suppression any               `json:"suppression"`
+	Suppression map[string]any    `json:"suppression"`
 	Fingerprint string            `json:"fingerprint"`
 }
 
@@ -75,12 +75,12 @@ type postureEvidence struct {
 
 // Posture returns the format of mcp-posture's JSON report, schema 1.0, for a run that gated at failOn.
 func Posture(failOn string) Format {
-	return Format{NeedsRecords: true, Write: func(w io.Writer, run Run) error { return JSON(w, postureOf(run, "passive", failOn)) }}
+	return Format{NeedsRecords: true, Write: func(w io.Writer, run Run) error { return JSON(w, postureOf(run, failOn)) }}
 }
 
-func postureOf(run Run, mode, failOn string) postureReport {
+func postureOf(run Run, failOn string) postureReport {
 	report := postureReport{
-		SchemaVersion: "1.0", Mode: mode, FailOn: cmp.Or(postureNames[failOn], failOn), GeneratedAt: time.Now().UTC().Truncate(time.Second),
+		SchemaVersion: "1.0", Mode: "passive", FailOn: cmp.Or(postureNames[failOn], failOn), GeneratedAt: time.Now().UTC().Truncate(time.Second),
 		Tool:    map[string]string{"name": "passmcp", "version": run.Passmcp.Version, "information_uri": version.Home},
 		Summary: postureSummary{Targets: len(run.Targets), Findings: map[string]int{}},
 	}
@@ -88,12 +88,19 @@ func postureOf(run Run, mode, failOn string) postureReport {
 		report.Summary.Findings[severity] = 0
 	}
 	for _, row := range run.Targets {
+		if row.Report.Mode == string(settings.CIMD) {
+			report.Mode = "lint"
+		}
 		t := postureTargetOf(row, run)
 		if !t.Reachable {
 			report.Summary.Unreachable++
 		}
 		for _, f := range t.Findings {
-			report.Summary.Findings[f.Severity]++
+			if f.Suppression != nil {
+				report.Summary.Suppressed++
+			} else {
+				report.Summary.Findings[f.Severity]++
+			}
 		}
 		report.Targets = append(report.Targets, t)
 	}
@@ -145,6 +152,9 @@ func postureFindingOf(f result.Finding, endpoint string, evidence *record.Record
 	}
 	if len(f.Aliases) > 0 {
 		out.CheckID = f.Aliases[0]
+	}
+	if s := f.Suppressed; s != nil {
+		out.Suppression = map[string]any{"justification": s.Reason, "expires": orNull(s.Expires), "expired": false}
 	}
 	for _, reference := range f.Evidence {
 		seen, seq := postureEvidence{Summary: reference}, 0

@@ -15,6 +15,8 @@ type Posture struct {
 	// TokenInQuery allows the user's real token in a URL, to see whether the server takes it from there.
 	TokenInQuery bool   `json:"token_in_query,omitempty"`
 	UserAgent    string `json:"user_agent,omitempty"`
+	// ClientURL is where the document that cimd lint reads is served.
+	ClientURL string `json:"client_url,omitempty"`
 
 	// Spec is the revision that authorization is judged by; empty means the negotiated one, or else the newest.
 	Spec string `json:"spec,omitempty"`

@@ -20,6 +20,8 @@ const (
 	Merge Mode = "merge"
 	// Lint judges lists that were saved to files.
 	Lint Mode = "lint"
+	// CIMD judges a client ID metadata document.
+	CIMD Mode = "cimd"
 )
 
 // Settings is everything, besides the server's answers, that a verdict may depend on.

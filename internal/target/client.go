@@ -42,7 +42,7 @@ func (c Client) Validate(inOwnName bool) error {
 	}
 	resource, err := url.Parse(c.Resource)
 	switch hasOptions := c.Secret.Text+c.Issuer+c.TokenURL+c.Scope+c.Resource+c.AuthMethod != "" || c.Params != nil; {
-	case !c.IsSet() && hasOptions:
+	case inOwnName && !c.IsSet() && hasOptions:
 		return errors.New("OAuth settings are given, but no client; give --client-id, or client_id in passmcp.toml")
 	case c.ID.Text != "" && c.Register:
 		return errors.New("both a client id and --register are given; keep one")

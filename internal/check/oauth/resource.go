@@ -90,6 +90,9 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
+// refusedBy names, as --clients does, the client that is known to refuse each near miss.
+var refusedBy = map[authmeta.Fit]string{authmeta.Slash: "vscode", authmeta.Parent: "gemini"}
+
 var _ = check.Declare(check.Check{
 	ID: "compat.resource_exact", Phase: settings.Discovery, Aliases: []string{"MCPP-PRM03"},
 	Title: "The resource is spelt exactly as the endpoint is",
@@ -101,7 +104,11 @@ var _ = check.Declare(check.Check{
 		if resource == nil || authmeta.FitOf(resource, endpoint) > authmeta.Parent {
 			r.Absent(check.NotApplicable("the resource is another one, which discovery.prm.resource judges"))
 		} else if authmeta.FitOf(resource, endpoint) != authmeta.Exact {
-			r.Warn(d, "resource is %q and the endpoint is %q; some clients want them equal", d.Text("resource"), authmeta.Canonical(endpoint))
+			report := r.Warn
+			if slices.Contains(r.Settings.Catalog.Clients, refusedBy[authmeta.FitOf(resource, endpoint)]) {
+				report = r.Major
+			}
+			report(d, "resource is %q and the endpoint is %q; some clients want them equal", d.Text("resource"), authmeta.Canonical(endpoint))
 		}
 	}),
 })
