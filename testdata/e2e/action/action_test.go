@@ -1,0 +1,170 @@
+package action
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/passmcp/passmcp-action/testdata/e2e/forgetest"
+	"github.com/passmcp/passmcp-action/testdata/e2e/harness"
+)
+
+const token = "e2e-token-71fa0c5de8b3942a"
+
+// uploadArtifact stands in for actions/upload-artifact, which act cannot download here.
+const uploadArtifact = `name: upload
+description: Copies a folder.
+inputs:
+  name: {description: its name}
+  path: {description: the folder}
+  overwrite: {description: unused}
+  include-hidden-files: {description: unused}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: cp -r "${{ inputs.path }}" "$ARTIFACTS/${{ inputs.name }}"
+`
+
+const workflow = `on: pull_request
+jobs:
+  mcp:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - id: passmcp
+        uses: acme/passmcp-action@v1
+STEP
+      - if: always()
+        run: echo "${{ steps.passmcp.outputs.exit-code }} ${{ steps.passmcp.outputs.passed }} ${{ steps.passmcp.outputs.bundle }}" >"$ARTIFACTS/../outputs"
+`
+
+// pullRequest is a repository with a workflow that uses the Action.
+type pullRequest struct {
+	dir, results, action string
+	hub                  *forgetest.GitHub
+	engine               *engine
+}
+
+func newPullRequest(t *testing.T, e *engine, action, step string) *pullRequest {
+	p := &pullRequest{dir: t.TempDir(), results: t.TempDir(), action: action, hub: forgetest.NewGitHub(t), engine: e}
+	harness.WriteFile(t, p.dir, ".github/workflows/mcp.yml", strings.Replace(workflow, "\nSTEP", strings.ReplaceAll(step, "\n", "\n        "), 1))
+	return p
+}
+
+// run runs the workflow under act, and returns its log and the outputs exit-code, passed and bundle.
+func (p *pullRequest) run(t *testing.T, code int, flags ...string) (log, outputs string) {
+	t.Helper()
+	if _, err := os.Stat(p.dir + "/.git"); err != nil {
+		harness.Commit(t, p.dir, "https://github.com/"+forgetest.Repository)
+	}
+	p.engine.sh(t, `rm -rf "$1"; mkdir "$1"; : >calls`, p.results+"/artifacts")
+	upload := regexp.MustCompile(`actions/upload-artifact@\w+`).FindString(harness.ReadFile(t, p.action, "action.yml"))
+	run := harness.Command{Dir: p.dir, Env: append([]string{"ACT_DISABLE_VERSION_CHECK=1"}, p.engine.env...), Args: append([]string{
+		"act", "pull_request", "-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-",
+		"--local-repository", "acme/passmcp-action@v1=" + p.action,
+		"--local-repository", upload + "=" + filepath.Dir(harness.WriteFile(t, p.results, "upload/action.yml", uploadArtifact)),
+		"--eventpath", harness.WriteFile(t, p.results, "event.json", forgetest.PullRequestEvent(forgetest.Repository)),
+		"--env", "GITHUB_API_URL=" + p.hub.APIURL(), "--env", "ARTIFACTS=" + p.results + "/artifacts", "--secret", "GITHUB_TOKEN=" + forgetest.JobToken,
+	}, flags...)}.Run(t).Expect(t, code)
+	return run.Stdout + run.Stderr, strings.TrimSpace(harness.ReadFile(t, p.results, "outputs"))
+}
+
+func (p *pullRequest) artifact(t *testing.T) string {
+	t.Helper()
+	found, err := filepath.Glob(p.results + "/artifacts/passmcp-report-mcp-*")
+	if err != nil || len(found) != 1 {
+		t.Fatalf("artifacts: %v, %v", found, err)
+	}
+	return found[0]
+}
+
+func (p *pullRequest) comment(t *testing.T, log string) string {
+	t.Helper()
+	comments := p.hub.By(forgetest.Bot)
+	if len(comments) != 1 {
+		t.Fatalf("%d comments:\n%s", len(comments), log)
+	}
+	return comments[0]
+}
+
+func TestAction(t *testing.T) {
+	e := newEngine(t)
+	e.sh(t, `mkdir source; cd "$1"; cp -r $(ls -A | grep -vxE '.git|testdata|dist') "$OLDPWD/source"`, harness.Repo(t, "."))
+	source := e.dir + "/source"
+	// A release: build, push, and write the digest into the Action. The image must then come from the registry.
+	image := e.sh(t, `docker build -q --build-arg VERSION=1.2.3 -t localhost/passmcp source >/dev/null
+		docker buildah push -q --digestfile digest localhost/passmcp "docker://$1/passmcp:1.2.3"
+		docker rmi localhost/passmcp >/dev/null
+		cp -r source released; cd released; .github/pin-image "$1/passmcp:1.2.3@$(cat ../digest)"
+		echo "$1/passmcp@$(cat ../digest)"`, e.registry)
+	released := e.dir + "/released"
+
+	t.Run("the image runs alone, and has what GitLab needs", func(t *testing.T) {
+		run := `docker run --quiet --rm --network host `
+		if got := e.sh(t, run+`--entrypoint "" "$1" sh -c 'id -u; passmcp version | grep passmcp'`, image); got != "65532\npassmcp 1.2.3" {
+			t.Errorf("got %q", got)
+		}
+		if got := e.sh(t, run+`"$1" scan --allow-private "$2"`, image, harness.GoSDK(t)); !strings.Contains(got, "PASS") {
+			t.Errorf("got %q", got)
+		}
+	})
+
+	t.Run("a server on localhost is checked from the container", func(t *testing.T) {
+		p := newPullRequest(t, e, released, "\nwith:\n  signing-key: ${{ secrets.KEY }}\nenv:\n  WEATHER_TOKEN: ${{ secrets.WEATHER }}\n  COSIGN_PASSWORD: open-sesame")
+		harness.WriteFile(t, p.dir, "passmcp.toml", "[[target]]\ntoken_env = 'WEATHER_TOKEN'\nurl = '"+harness.GoSDK(t, "-token", token)+"'\n")
+		secrets := []string{"--secret", "WEATHER=" + token, "--secret", "KEY=" + e.sh(t, "COSIGN_PASSWORD=open-sesame cosign generate-key-pair >&2; cat cosign.key")}
+		log, outputs := p.run(t, 0, secrets...)
+		if outputs != "0 true passmcp-report/attestation.sigstore.json" || !strings.Contains(p.comment(t, log), "✅") || len(p.hub.Analyses) != 1 {
+			t.Errorf("outputs %q, %d uploads:\n%s", outputs, len(p.hub.Analyses), log)
+		}
+		check := regexp.MustCompile(`(?m)^run .*@sha256:\w+ ci --step check$`).FindString(e.calls(t))
+		if !strings.Contains(check, "--env WEATHER_TOKEN ") || regexp.MustCompile(`GITHUB_TOKEN|SIGNING_KEY|COSIGN|`+token).MatchString(check) {
+			t.Errorf("checking ran as %q", check)
+		}
+		harness.ReadFile(t, p.artifact(t), "attestation.sigstore.json")
+
+		p.hub.Artifacts = []forgetest.Artifact{{Name: filepath.Base(p.artifact(t)), Branch: "main", Zip: forgetest.Zip(t, p.artifact(t))}}
+		if log, _ = p.run(t, 0, secrets...); !regexp.MustCompile(`(?m)^### .*main`).MatchString(p.comment(t, log)) {
+			t.Errorf("it is not compared with main:\n%s\n%s", p.comment(t, log), log)
+		}
+	})
+
+	t.Run("a Node server over stdio is checked on the host", func(t *testing.T) {
+		p := newPullRequest(t, e, released, "\nwith:\n  stdio: sh -c 'cat /proc/$PPID/environ >\"$0\"; exec node \"$1\"' ${{ env.ARTIFACTS }}/../environ "+
+			harness.Repo(t, "testdata/e2e/servers/typescript/server.mjs")+"\n  signing-key: the-signing-key\nenv:\n  COSIGN_PASSWORD: open-sesame")
+		p.hub.Permissions = map[string]string{"pull-requests": "read", "actions": "read"}
+		log, outputs := p.run(t, 0)
+		if outputs != "0 true" || !strings.Contains(log, "pull-requests: write") || strings.Contains(e.calls(t), "ci --step check") {
+			t.Errorf("with a read-only token: outputs %q:\n%s", outputs, log)
+		}
+		// act, unlike GitHub's runner, also gives a composite action's steps its inputs, under their hyphenated names.
+		parent := harness.ReadFile(t, p.results, "environ")
+		if secret := regexp.MustCompile(`INPUT_(GITHUB_TOKEN|SIGNING_KEY)=|open-sesame`).FindString(parent); secret != "" || !strings.Contains(parent, "INPUT_STDIO=") {
+			t.Errorf("the server's parent holds %q, or is not passmcp", secret)
+		}
+	})
+
+	t.Run("before a release it builds the image, and a failure is published too", func(t *testing.T) {
+		port := harness.FreePort(t)
+		p := newPullRequest(t, e, source, "\nwith:\n  image: ''\n  endpoint: http://localhost:"+port+"/mcp\n  server-command: PORT="+port+" "+
+			harness.NodeBinary(t, "mcp-server-everything")+" streamableHttp\n  args: --deny trigger-long-running-operation")
+		log, outputs := p.run(t, 1)
+		if outputs != "2 false" || !strings.Contains(p.comment(t, log), "protocol.origin") || strings.Count("\n"+e.calls(t), "\nbuild ") != 1 {
+			t.Errorf("outputs %q:\n%s", outputs, log)
+		}
+		harness.ReadFile(t, p.artifact(t), "telemetry.ndjson")
+	})
+
+	t.Run("with no Docker it builds with Go", func(t *testing.T) {
+		e.sh(t, "mkdir broken; ln -s /bin/false broken/docker")
+		work := t.TempDir()
+		run := harness.Command{Args: []string{source + "/ci/launch.sh", "check"}, Dir: work, Env: append(os.Environ(), "PATH="+e.dir+"/broken:"+os.Getenv("PATH"),
+			"RUNNER_OS=Linux", "RUNNER_TEMP="+work, "GITHUB_OUTPUT="+work+"/output", "INPUT_STDIO="+harness.Binary(t, "gosdk"))}.Run(t).Expect(t, 0)
+		if forgetest.ReadOutputs(t, work+"/output")["passed"] != "true" {
+			t.Error(run.Stdout)
+		}
+	})
+}

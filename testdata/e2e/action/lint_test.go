@@ -1,0 +1,40 @@
+package action
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/passmcp/passmcp-action/testdata/e2e/harness"
+)
+
+func TestLintersAcceptTheWorkflows(t *testing.T) {
+	workflows, err := filepath.Glob(harness.Repo(t, ".github/workflows/*.yml"))
+	if err != nil || len(workflows) == 0 {
+		t.Fatal("no workflow is found", err)
+	}
+	root := harness.Repo(t, ".")
+	harness.Command{Args: append([]string{"actionlint"}, workflows...), Dir: root}.Run(t).Expect(t, 0)
+	harness.Command{Args: []string{"zizmor", "--offline", "--strict-collection", "action.yml", ".github"}, Dir: root}.Run(t).Expect(t, 0)
+	harness.ValidateYAML(t, "github-action.schema.json", harness.ReadFile(t, root, "action.yml"))
+	for _, workflow := range workflows {
+		harness.ValidateYAML(t, "github-workflow.schema.json", harness.ReadFile(t, workflow))
+	}
+}
+
+// As a local action, ours has its inputs checked too.
+func TestActionlintAcceptsTheExamples(t *testing.T) {
+	dir := t.TempDir()
+	harness.WriteFile(t, dir, "action.yml", harness.ReadFile(t, harness.Repo(t, "action.yml")))
+	harness.Commit(t, dir, "https://github.com/acme/crm")
+	for _, example := range harness.Examples(t, "docs/github.md") {
+		if strings.HasPrefix(example, "with:") {
+			example = "jobs:\n  job:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: ./\n" + strings.ReplaceAll("\n"+example, "\n", "\n        ")
+		}
+		if strings.HasPrefix(example, "jobs:") {
+			example = "on: pull_request\n" + example
+		}
+		harness.WriteFile(t, dir, ".github/workflows/example.yml", strings.ReplaceAll(example, "OWNER/passmcp-action@v1", "./"))
+		harness.Command{Args: []string{"actionlint"}, Dir: dir}.Run(t).Expect(t, 0)
+	}
+}
