@@ -1,13 +1,17 @@
 package sign
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -108,6 +112,27 @@ func TestOpeningTheStoredSamples(t *testing.T) {
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with %+v: got %v, want %q", c.file, c.trust, err, c.want)
 		}
+	}
+}
+
+func TestABusyAuthorityIsAskedAgain(t *testing.T) {
+	var asked atomic.Int32
+	authority := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if asked.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		http.Error(w, "unknown issuer", http.StatusBadRequest)
+	}))
+	defer authority.Close()
+	signer, err := Keyless(Services{fulcio: authority.URL}, func(context.Context) (string, error) {
+		return "e30." + base64.RawURLEncoding.EncodeToString([]byte(`{"sub":"job"}`)) + ".c2ln", nil
+	}, nil)
+	if err == nil {
+		_, err = signer.Statement(t.Context(), sample(t, "attestation.json"))
+	}
+	if asked.Load() != 2 || err == nil || !strings.Contains(err.Error(), "unknown issuer") {
+		t.Errorf("it was asked %d times, and the error is %v", asked.Load(), err)
 	}
 }
 
