@@ -61,10 +61,17 @@ func (k *task) procFile(name string) string {
 	return string(<-text)
 }
 
-// statusField returns the first number of a line of /proc/PID/status.
-func (k *task) statusField(name string) (int, error) {
-	_, rest, _ := strings.Cut(k.procFile("status"), "\n"+name+":\t")
-	return strconv.Atoi(rest[:max(strings.IndexAny(rest, "\t\n"), 0)])
+// lineage returns the ids of the thread's process and of its parent. They are 0 for a thread that is gone.
+func (k *task) lineage() (id, parent int) {
+	for line := range strings.Lines(k.procFile("status")) {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(line), ":\t"); name {
+		case "Tgid":
+			id, _ = strconv.Atoi(value) // the kernel writes digits
+		case "PPid":
+			parent, _ = strconv.Atoi(value)
+		}
+	}
+	return id, parent
 }
 
 func (k *task) describe() *Program {

@@ -5,6 +5,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"sync"
@@ -116,7 +117,7 @@ func (t *Tree) attach() (*task, error) {
 	if _, err := root.syscallInfo(); err != nil {
 		return nil, fmt.Errorf("tracing needs Linux 5.3 or later: %w", err)
 	}
-	if _, err := root.statusField("Tgid"); err != nil {
+	if _, parent := root.lineage(); parent != os.Getpid() {
 		return nil, errors.New("tracing needs /proc, which does not show the server's process")
 	}
 	if root.program = root.describe(); t.denies(root) {
@@ -171,8 +172,7 @@ func (t *Tree) task(tid int) *task {
 	k := t.tasks[tid]
 	if k == nil {
 		k = &task{tid: tid, expectsStop: true}
-		id, _ := k.statusField("Tgid") // it fails only for a thread that has been killed
-		parent, _ := k.statusField("PPid")
+		id, parent := k.lineage()
 		switch leader, forked := t.tasks[id], t.tasks[parent]; {
 		case leader != nil:
 			k.process = leader.process

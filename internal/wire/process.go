@@ -143,11 +143,12 @@ func (p *process) whyClosed() error {
 func (p *process) stop(ctx context.Context) record.Exit {
 	exit := record.Exit{Early: p.hasExited()}
 	_ = p.stdin.Close()
-	if !p.exitsWithin(ctx, exitGrace) {
+	p.patiently(exitGrace, func(limit time.Duration) bool { return p.exitsWithin(ctx, limit) || ctx.Err() != nil })
+	if !p.hasExited() {
 		exit.Signalled = ctx.Err() == nil
 		terminateGroup(p.leader)
 		p.exitsWithin(context.WithoutCancel(ctx), termGrace)
-	} else if exit.Leftovers = p.othersOutlive(ctx, termGrace); exit.Leftovers {
+	} else if exit.Leftovers = !p.patiently(termGrace, func(limit time.Duration) bool { return !p.othersOutlive(ctx, limit) }); exit.Leftovers {
 		exit.LeftoverNames = p.runningNames()
 	}
 	exit.Halted = ctx.Err() != nil
@@ -160,6 +161,28 @@ func (p *process) stop(ctx context.Context) record.Exit {
 		time.AfterFunc(settleGrace, p.release)
 	}
 	return exit
+}
+
+// patiently waits for the group to do something. Past the grace it goes on waiting while the group is at work, since a
+// loaded machine is no fault of the server's. One that spins uses up its allowance of processor time.
+func (p *process) patiently(grace time.Duration, doneWithin func(time.Duration) bool) bool {
+	const rounds, allowedTicks = 60, 100
+	if doneWithin(grace - settleGrace) {
+		return true
+	}
+	first, _ := groupUsage(p.leader.Pid) // with no figures it seems idle
+	before := first
+	for range rounds {
+		if doneWithin(settleGrace) {
+			return true
+		}
+		now, _ := groupUsage(p.leader.Pid)
+		if !now.busy && now.ticks == before.ticks || now.ticks-first.ticks > allowedTicks {
+			break
+		}
+		before = now
+	}
+	return doneWithin(0)
 }
 
 func (p *process) kill() {

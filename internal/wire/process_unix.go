@@ -23,8 +23,8 @@ func groupAlive(leader *os.Process) bool {
 	if syscall.Kill(-leader.Pid, 0) != nil {
 		return false
 	}
-	resident, known := groupResident(leader.Pid)
-	return !known || resident > 0
+	used, known := groupUsage(leader.Pid)
+	return !known || used.residentBytes > 0
 }
 
 // leash starts a shell that kills the group once its input ends, which it does however we die.
