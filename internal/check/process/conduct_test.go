@@ -33,7 +33,7 @@ func inTool(do func()) fake.Option {
 // withBystander adds a tool that is in flight whenever the first one is, and does nothing.
 func withBystander(s *fake.Server) {
 	fake.AddTool(`{"name": "count_books", "title": "Count books", "description": "Counts the books that are on the shelves today.",
-		"inputSchema": {"type": "object", "additionalProperties": false}, "annotations": {"readOnlyHint": true, "openWorldHint": false}}`)(s)
+		"inputSchema": {"type": "object", "properties": {}, "additionalProperties": false}, "annotations": {"readOnlyHint": true, "openWorldHint": false}}`)(s)
 	s.Tools[1].Run = func(gjson.Result) fake.Object {
 		time.Sleep(20 * time.Millisecond)
 		return fake.Text("Seven.")

@@ -59,6 +59,8 @@ type deed struct {
 	during []*record.Event
 	// tools are the subjects of the tool calls among them.
 	tools []string
+	// lingering are those of earlier calls that we stopped waiting for, whose work may have gone on.
+	lingering []string
 	// culprit is the subject of the tool that is known to have done it, if one is.
 	culprit string
 }
@@ -86,14 +88,15 @@ func (d deed) roughly(tool string) habit {
 
 var deeds = check.Memo(func(e *check.Evidence) []deed {
 	var all []deed
+	unanswered := slices.DeleteFunc(slices.Clone(e.Events), func(call *record.Event) bool { return !isToolCall(call) || call.Reply().Exists() })
 	for _, noted := range record.ActivityFact.All(e.Record) {
-		all = append(all, newDeed(e, noted))
+		all = append(all, newDeed(e, noted, unanswered))
 	}
 	proven := findCulprits(all)
 	// What is known of a tool's habit explains the times that it ran beside others.
 	var explained []deed
 	for _, d := range all {
-		culprits := slices.DeleteFunc(slices.Clone(d.tools), func(tool string) bool { return !proven[d.exactly(tool)] })
+		culprits := slices.DeleteFunc(slices.Concat(d.tools, d.lingering), func(tool string) bool { return !proven[d.exactly(tool)] })
 		for _, d.culprit = range culprits {
 			explained = append(explained, d)
 		}
@@ -113,7 +116,7 @@ func findCulprits(all []deed) map[habit]bool {
 		for _, tool := range d.tools {
 			suspected[d.roughly(tool)] = suspected[d.roughly(tool)] || !d.isAlone()
 		}
-		if len(d.tools) == 0 && !d.Starting {
+		if len(d.tools) == 0 && !d.Starting && len(d.lingering) == 0 {
 			background[d.exactly("")] = true
 		}
 	}
@@ -125,15 +128,22 @@ func findCulprits(all []deed) map[habit]bool {
 	return proven
 }
 
-func newDeed(e *check.Evidence, noted record.Noted[record.Activity]) deed {
+func isToolCall(e *record.Event) bool { return e.RPC.Method == "tools/call" && e.Subject != "" }
+
+func newDeed(e *check.Evidence, noted record.Noted[record.Activity], unanswered []*record.Event) deed {
 	d := deed{Activity: noted.Value, note: noted.Event}
 	for _, seq := range d.During {
 		request := e.Event(seq)
 		if request == nil {
 			continue
 		}
-		if d.during = append(d.during, request); request.RPC.Method == "tools/call" && request.Subject != "" {
+		if d.during = append(d.during, request); isToolCall(request) {
 			d.tools = append(d.tools, request.Subject)
+		}
+	}
+	for _, call := range unanswered {
+		if call.Connection == d.note.Connection && call.Time.Before(d.At) {
+			d.lingering = append(d.lingering, call.Subject)
 		}
 	}
 	slices.Sort(d.tools)
