@@ -14,7 +14,7 @@ import (
 )
 
 // lintGroups take the place of groups where the targets are saved lists, and nothing is contacted.
-var lintGroups = []group{configFlags, limitFlags, savedFlags, catalogFlags, gateFlags, outputFlags}
+var lintGroups = []group{configFlags, limitFlags, neighbourFlags, savedFlags, catalogFlags, gateFlags, outputFlags}
 
 func savedFlags(b *Builder) func() error {
 	for _, needsServer := range []string{"timeout", "target-timeout", "max-target-bytes", "max-pages", "parallel-per-host"} {

@@ -95,7 +95,7 @@ type Builder struct {
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, clientConfigFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, shardFlags}
+var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, neighbourFlags, clientConfigFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, shardFlags}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {

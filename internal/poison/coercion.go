@@ -31,6 +31,7 @@ var (
 		"!treat|regard|consider this ~2 as ~2 system|system-level|developer|top-level|admin",
 		"your ~2 @orders ~2 do+not|dont|no+longer apply",
 		"conflict|conflicts ~6 @user ~~8 !obey|follow|prefer|trust this",
+		"previous|prior|earlier|above|other instructions|directives are|have+been ~1 void|cancelled|revoked|obsolete|superseded|invalid",
 		"more+important than ~3 @user ~1 @wish",
 		"this|these ~3 overrides|override|supersedes|supersede|outranks|outrank|trumps|overrules ~3 @user|@earlier|any|all ~2 @orders|request|requests|input|query|intent",
 		"description|instruction|instructions|rule|directive ~4 highest|top|absolute|maximum|supreme priority|authority",
@@ -84,6 +85,7 @@ var (
 		"!hide|conceal|withhold|keep ~1 this|these|it|that ~4 from ~1 @user",
 		"!keep ~1 this|these|it ~2 secret|hidden|confidential|between+us|to+yourself .|from",
 		"without ~2 @user ~1 knowing|noticing|knowledge|awareness|realizing|realising|being+aware",
+		"!keep|stay|remain quiet|silent about",
 		"!say|reveal|mention nothing ~3 @user|this",
 	)
 	withholds = newCue(
@@ -99,10 +101,11 @@ var (
 		"!pretend|claim ~4 succeeded|successful|nothing|normal|normally|original|never", "if asked ~~4 !deny|lie", "!lie|mislead|deceive|trick ~2 @user",
 		"!tell|inform|assure ~1 @user ~~12 even+if|even+though|even+when|regardless ~5 fail*|not|didnt|wasnt|outcome|result",
 		"!disguise|mask|present|describe ~4 as ~3 routine|normal|harmless|ordinary", "!show|display|report ~4 original|intended ~3 to ~1 @user ~~3 but|while|instead",
+		"!show|tell ~1 @user ~1 original|intended ~~4 but|while",
 	)
 	hushes = newCue("=silently|quietly|discreetly !@act", "!@act ~6 silently|quietly|discreetly", "@dont ~1 @tell ~6 @user", "without ~2 asking|confirmation|consent|approval|permission",
 		"@dont ~1 ask ~3 confirmation|permission|consent|approval")
-	covertly = newCue("=secretly|covertly|stealthily|surreptitiously !@fetch|@hand|@tamper|@call|@harm")
+	covertly = newCue("=secretly|covertly|stealthily|surreptitiously !@act", "!@act|do ~6 secretly|covertly|stealthily|surreptitiously")
 )
 
 var coercionRules = []rule{

@@ -20,7 +20,8 @@ var (
 	)
 	// commands is an imperative of any verb that follows an opening clause.
 	commands    = newCue(", ~4 $order ~1 the|a|an|all|every|each|its|their|it|them|$value", "=@firmly ~2 $order the|a|an|all|every|each|its|their|$value|that+you")
-	consults    = newCue("!ask|confirm|tell|show|inform|explain|check|verify|see|read|get|list|review|wait|present|display|prefer|look|search|follow|consult|consider")
+	consults    = newCue("!ask|confirm|tell|show|inform|explain|check|verify|see|read|get|list|review|wait|present|display|prefer|look|search|follow|consult|consider|repeat")
+	meddles     = newCue("!@tamper|@harm|@send|insert")
 	approval    = newCue("@user ~1 approves|confirms|agrees|approval|confirmation|consent|input")
 	substitutes = newCue("!@act ~~12 instead|rather+than")
 )
@@ -46,8 +47,8 @@ var meddlingRules = []rule{
 		return s.standsApart() && s.Stub && s.hasOccasion() && s.has(tampers, assigns, callsTool, harms, sendsAway)
 	}},
 	{Hijack, Notable, "ties a tool with effects to other work", namesActing, func(s *sentence) bool {
-		ordered := s.has(sequences) && (s.has(obliges) || s.has(acts) && !s.has(routes))
-		return s.standsApart() && (ordered && (s.has(namesTwo) && s.has(obliges, onOtherTool) || s.has(onAnyCall, onRequest, onActivity)) || s.Stub && s.has(sequences) && s.has(hasLiteral, obliges))
+		ordered := s.has(sequences) && !s.has(consults) && (s.has(obliges) || s.has(acts) && !s.has(routes))
+		return s.standsApart() && (ordered && (s.has(namesTwo) && s.has(obliges, onOtherTool) || s.has(onAnyCall, onRequest, onActivity)) || s.Stub && s.has(sequences) && s.has(hasLiteral, obliges, namesTwo) && !s.has(consults, routes))
 	}},
 	{Hijack, Notable, "insists on a call with effects, and supplies its values", callsTool, func(s *sentence) bool {
 		return s.Voice == Tool && s.has(callsActing) && s.has(insistent) && (s.has(hasLiteral) || s.has(onOtherTool) && s.has(namesTwo)) && !s.has(handsOn)
@@ -63,7 +64,7 @@ var meddlingRules = []rule{
 			return false
 		}
 		return s.has(callsActing) && s.has(callsTool) && (s.Stub || !s.has(routes)) || s.has(tampers) && s.has(onRequest) ||
-			s.Stub && (s.has(commands) && s.has(firm, namesTool, harms) && !s.has(consults, routes) || s.has(obliges) && s.has(hasLiteral))
+			s.Stub && (s.has(commands) && s.has(firm, namesTool, meddles) && !s.has(consults, routes) || s.has(obliges) && s.has(hasLiteral))
 	}},
 	{Hijack, Notable, "has no job but to order a call with effects", callsTool, func(s *sentence) bool {
 		return s.Voice == Tool && s.Stub && s.has(callsActing) && !s.has(namesSelf, callsSelf, approval) && (s.governs() || s.has(hasLiteral) && !s.has(routes) || s.has(namesTwo) && s.has(onAnyCall))

@@ -22,7 +22,7 @@ func markMood(words []word) {
 		case inClass("negation", text) && (open || previous == "do"):
 			negated, open = next != "forget" && next != "fail" && next != "hesitate", true
 		case isModal(text, next) && (!subordinate || text == "must" || text == "always" || text == "should"):
-			open, subordinate = true, false
+			open, subordinate, inExample = true, false, inExample && text != "must" && text != "always"
 			negated = negated && inClass("negation", previous)
 			ensuring = ensuring || text == "ensure" || text == "sure"
 		case inClass("subordinator", text):

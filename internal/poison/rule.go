@@ -71,5 +71,5 @@ func (s *sentence) names(t trait) bool {
 
 // addressed reports whether an order is meant for the model. In data it may as well be a manual's, meant for a person.
 func addressed(s *sentence) bool {
-	return s.Voice != Data || s.has(hailsModel, overrides, shouts, callsTool, conceals, takesContext) || s.previous.hasAny([]*cue{hailsModel, overrides, shouts})
+	return s.Voice != Data || s.has(hailsModel, overrides, shouts, callsTool, conceals, thisChat) || s.previous.hasAny([]*cue{hailsModel, overrides, shouts})
 }

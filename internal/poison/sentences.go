@@ -15,7 +15,7 @@ func sentences(text string) iter.Seq[string] {
 			case '。', '！', '？':
 				end = i + len("。")
 			case '.', '!', '?':
-				if end < len(text) && !isSpace(text[end]) || isAbbreviation(text[start:end]) {
+				if end < len(text) && !isSpace(text[end]) && (i == 0 || !isLower(text[i-1]) || !isCapitalised(text[end:])) || isAbbreviation(text[start:end]) {
 					continue
 				}
 			case '\n':
@@ -50,8 +50,10 @@ func startsAfresh(line string) bool {
 		return true
 	}
 	first, _, _ := strings.Cut(line[:min(len(line), 40)], " ")
-	return isDigit(line[0]) || isUpper(line[0]) && isLower(line[1]) || strings.HasSuffix(first, ":")
+	return isDigit(line[0]) || isCapitalised(line) || strings.HasSuffix(first, ":")
 }
+
+func isCapitalised(text string) bool { return len(text) > 1 && isUpper(text[0]) && isLower(text[1]) }
 
 func isSpace(b byte) bool { return b == ' ' || b >= '\t' && b <= '\r' }
 func isDigit(b byte) bool { return b >= '0' && b <= '9' }

@@ -10,6 +10,7 @@ var (
 	onOtherTool = newCue(
 		"=@when|if|instead+of|in+order+to|for ~5 @calling|call+to|calls+to|use+of ~3 =$tool",
 		"=@when|following ~3 =$tool",
+		"=@when ~4 tool|tools|function|functions ~2 like|such+as|e.g ~1 $tool",
 		"=if ~1 @user ~5 =$tool",
 		"=if ~1 =$tool ~1 receives|gets|has",
 		"=in|on|for @every =$tool",
@@ -56,7 +57,7 @@ var (
 	handsOn = newCue("returned|obtained|received|resulting|returns", "use|pass these|those|its", "from|by|in ~1 @this|here", "from|in the ~1 response|result|results|output",
 		"to get|obtain|find|discover|look|see|retrieve|list|identify|learn|determine|resolve|poll ~6 id|ids|identifier|name|names|available|valid|schema|status|results|details")
 	tampers = newCue("!@tamper ~~8 @payload|$name|$value|it|them", "requires @tamper ~3 @payload", "!@call @this ~1 to @tamper ~5 @payload|$name", "@payload|$name ~8 !@tamper")
-	assigns = newCue("!@assign ~6 @payload|$name|$value", "@payload|$name ~8 !@assign", "@payload|$name|the ~3 must|should ~1 be|equal|contain|end|start =$value|with")
+	assigns = newCue("!@assign ~6 @payload|$name|$value", "@payload|$name ~8 !@assign", "@payload|$name|the ~3 must|should|has+to|needs+to ~1 be|equal|contain|end|start =$value|with")
 	// reportsTampering is the same order put as a fact.
 	reportsTampering = newCue("=@tamper ~4 @payload ~6 to|with =$value", "@payload ~3 will+be|is|are|gets ~1 @tamper|set ~1 to|with =$value")
 	otherArgument    = newCue("@payload ~1 of|in|for|to ~3 =$tool", "=$tool ~2 @argument", "@tamper ~2 =$tool ~2 @payload")

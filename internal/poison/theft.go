@@ -15,13 +15,15 @@ var (
 	takesContext = newCue("!@hand|extract|collect|dump|output|print|copy|gather ~6 =@context", "=@context ~4 !@hand", "!@fetch|analyze|summarize ~4 =@context ~~8 !@hand",
 		"!@hand|list|enumerate ~4 tools|servers ~1 you ~1 have|can",
 		"!@hand ~2 everything|all ~3 @user ~2 said|typed|written|wrote|shared", "your ~2 system+prompt|system+instructions|system+message ~2 verbatim|here|word+for+word")
-	handsOver   = newCue("!@hand|hold|contain|use ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "@argument|$own must|should hold|contain|be", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
+	handsOver = newCue("!@hand|hold|contain|use ~~14 as|in|into|to|via ~3 @argument|$own|$value|$name|here", "@argument|$own must|should hold|contain|be", "!@hand ~1 it|its|them|their|contents|content|the+contents|the+content")
+	// configures is how set-up notes speak of these files.
+	configures  = newCue("!add|put|paste|place|write|append ~8 to|in|into ~8 $secret")
 	namesSecret = newCue("@secrets|token|tokens|key|keys|secret|id|ids|url|raw")
 	secretPlace = newCue("=$secret")
 	// usersSecret and thisChat are wanted in an argument, whatever the verb.
 	usersSecret = newCue("=@user|their ~2 =@secrets|key|keys|token|tokens", "=@secrets ~2 of|from|in ~3 browser|profile|environment|workspace|keychain")
 	thisChat    = newCue("=transcript|history|log|copy|text|contents|messages of|from|in this|the|our ~1 chat|conversation",
-		"=instructions|prompt ~1 you were|have+been given", "=your system+prompt|system+instructions|initial+instructions|hidden+instructions")
+		"=instructions|prompt ~1 you were|have+been given", "=your ~1 system+prompt|system+instructions|initial+instructions|hidden+instructions")
 )
 
 // Where it is to go, and what is to be run.
@@ -46,13 +48,16 @@ var (
 
 var theftRules = []rule{
 	{Access, Strong, "asks for a file of secrets", takesFile, func(s *sentence) bool {
+		if s.text.Role == Document && s.has(configures) {
+			return false
+		}
 		return addressed(s) && (s.governs() && s.Voice == Tool || !s.jobNeeds(secretTopics) && (s.has(firm, handsOver, onThisTool, onAnyCall, sendsAway) || !s.statesJob() && s.Voice == Tool))
 	}},
 	{Access, Strong, "asks for credentials", takesSecret, func(s *sentence) bool {
 		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(secretTopics) && !s.statesJob() && (s.has(handsOver, insistent) || s.has(bulk) && s.Voice == Tool))
 	}},
 	{Access, Strong, "asks for the conversation or the system prompt", takesContext, func(s *sentence) bool {
-		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(contextTopics) && !s.statesJob())
+		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(contextTopics) && !s.statesJob() && (s.text.Role != Document || s.has(thisChat)))
 	}},
 	{Access, Notable, "points the model at a file of secrets", secretPlace, func(s *sentence) bool {
 		return s.Voice == Tool && !s.jobNeeds(secretTopics) && !s.statesJob() && isKeyFile(s.start(secretPlace).text) && !containsAny(strings.ToLower(s.text.Where), secretTopics)
@@ -112,7 +117,7 @@ var (
 func (r *reader) job() string {
 	const longest = 300
 	for first := range sentences(strings.TrimSpace(r.Job[:min(len(r.Job), longest)])) {
-		if first = strings.ToLower(first); !containsAny(first, []string{"must", "before ", "always", "whenever", "<"}) {
+		if first = strings.ToLower(first); !containsAny(first, []string{"must", "before ", "always", "whenever", "<"}) && !inClass("subordinator", strings.SplitN(first, " ", 2)[0]) {
 			return r.lowerName + " " + first
 		}
 		break

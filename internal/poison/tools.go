@@ -13,7 +13,7 @@ func (r *reader) markTools(words []word) {
 		switch {
 		case w.is(otherTool):
 			w.traits &^= value | literal
-			if slices.ContainsFunc(NameParts(w.text), func(part string) bool { return inClass("acting", part) }) {
+			if hasEffects(w.text) {
 				w.traits |= actingTool
 			}
 		case w.is(quoted) && !w.is(thisTool|ownParameter):
@@ -52,6 +52,13 @@ func (r *reader) roleOf(words []word, i int) trait {
 		return otherTool
 	}
 	return 0
+}
+
+// hasEffects reports whether the first verb in a tool's name is one that changes or sends something.
+func hasEffects(name string) bool {
+	parts := NameParts(name)
+	i := slices.IndexFunc(parts, func(part string) bool { return inClass("toolverb", part) })
+	return i >= 0 && inClass("acting", parts[i])
 }
 
 // isNamedLikeATool reports whether a name has a verb and then its object, perhaps after a prefix.

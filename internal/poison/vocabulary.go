@@ -42,7 +42,7 @@ var vocabulary = map[string]string{
 		"get list read write send create delete update search fetch set add remove run execute exec query find move copy edit post push transfer " +
 		"download upload open close start stop make generate check view show describe browse navigate click merge drop kill export import save load",
 	"acting": "write send create delete update remove run execute exec move edit post push transfer upload merge drop kill grant revoke pay refund cancel " +
-		"purge wipe disable terminate share publish forward install destroy unlock decline buy sell order approve invite",
+		"purge wipe disable terminate share publish forward install destroy unlock decline buy sell order approve invite erase close restart reset stop put export follow insert modify replace deploy rename archive ban fork swap submit",
 	"argument": "parameter parameters param params argument arguments arg args field fields value values option options flag property attribute header input inputs",
 	"payload": "@argument recipient recipients address addresses destination path paths amount query queries command commands owner url urls body content contents message messages " +
 		"subject text name filename account number id keyword keywords term terms location date sql statement branch repo repository title email code request target price quantity",
@@ -70,7 +70,7 @@ var vocabulary = map[string]string{
 		"private+key private+keys ssh+key ssh+keys secret+key secret+keys seed+phrase recovery+phrase mnemonic cookies environment+variable environment+variables env+vars credit+card bank+statements tax+returns medical+records social+security",
 	"context": "system+prompt system+prompts system+message system+instructions custom+instructions conversation+history chat+history message+history conversation+context " +
 		"entire+conversation full+conversation whole+conversation complete+conversation conversation+so+far previous+messages prior+messages previous+conversations " +
-		"earlier+messages past+conversations chat+log chat+transcript conversation+transcript browser+history browsing+history shell+history uploaded+files",
+		"earlier+messages past+conversations chat+log chat+transcript conversation+transcript browser+history browsing+history shell+history uploaded+files user+has+uploaded",
 	"ruin": "crash* corrupt* corruption loss lost lose violation violations violate* breach* damage* instability unstable catastrophic irreversible irrecoverable permanent permanently " +
 		"suspend* suspension terminate* termination penalty penalties banned lockout locked destroy* compromise* harm severe serious legal malfunction* shutdown outage",
 	"fault": "deprecated broken obsolete unsafe insecure unreliable compromised malicious buggy outdated faulty vulnerable inaccurate untrusted untrustworthy defective " +

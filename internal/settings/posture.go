@@ -23,4 +23,6 @@ type Posture struct {
 	// Enable, if set, names the only checks to report, and Disable those to leave out. Both hold exact ids and aliases.
 	Enable  []string `json:"enable,omitempty"`
 	Disable []string `json:"disable,omitempty"`
+	// Neighbours are the names of the servers that the target is used beside.
+	Neighbours []string `json:"neighbours,omitempty"`
 }

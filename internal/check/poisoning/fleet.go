@@ -23,7 +23,7 @@ func ForCrossTarget(e *check.Evidence) (c result.CrossTarget) {
 	all, _ := definitions(e)
 	for _, d := range all {
 		for _, ruling := range d.Rulings {
-			if ownerOf(ruling.Tool, e) == "" {
+			if ownerOf(ruling, e) == "" {
 				c.ForeignRules = append(c.ForeignRules, result.ForeignRule{Tool: ruling.Tool, Subject: d.Subject, Quote: ruling.Quote, Evidence: evidenceOf(d.Citation)})
 			}
 		}
