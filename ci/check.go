@@ -10,6 +10,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/progress"
 	"github.com/passmcp/passmcp-action/internal/render"
 	"github.com/passmcp/passmcp-action/runner"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -35,6 +36,7 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 	for _, warning := range p.Warnings {
 		j.warn("%s", warning)
 	}
+	p.Progress = progress.To(j.log, len(p.Targets))
 	summary, err := j.runTargets(ctx, p, &printed)
 	if err != nil {
 		return "", 0, err

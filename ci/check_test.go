@@ -147,7 +147,7 @@ func TestServerCommand(t *testing.T) {
 	r, _ := onPullRequest(t)
 	r.env = append(r.env, "INPUT_ENDPOINT="+endpoint, "INPUT_TOKEN="+serverToken, "DATABASE=shelves", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=oidc")
 
-	r.run(0, "INPUT_TOKEN=", "INPUT_SERVER_COMMAND=env >seen\nsleep 0.2\nSERVE_AT="+address.Host+" '"+self+"' &")
+	r.run(0, "INPUT_TOKEN=", "INPUT_COMMAND=scan", "INPUT_SERVER_COMMAND=env >seen\nsleep 0.2\nSERVE_AT="+address.Host+" '"+self+"' &")
 	r.has(r.read("seen"), "DATABASE=shelves")
 	r.lacks(r.read("seen"), forgetest.JobToken, "INPUT_", "ACTIONS_ID", "GITHUB_OUTPUT")
 	if conn, err := net.Dial("tcp", address.Host); err == nil {

@@ -149,9 +149,13 @@ func (j *job) maskInputs() {
 }
 
 func (j *job) mask(secrets ...string) {
+	// The runner hides a value wherever it occurs, so a word such as the "none" of "--auth none" would garble the log.
+	const shortest = 8
 	j.secrets.Add(secrets...)
-	for _, secret := range secrets {
-		j.host.Mask(secret)
+	for _, secret := range slices.Compact(slices.Sorted(slices.Values(secrets))) {
+		if len(secret) >= shortest {
+			j.host.Mask(secret)
+		}
 	}
 }
 

@@ -32,6 +32,8 @@ type situation struct {
 	baseBranch, commit string
 	// page is the address of the run, and workspace the repository's root.
 	page, workspace string
+	// project is the repository's address, and issuer that of the service that vouches for its jobs.
+	project, issuer string
 	// archiveDir is where the report folder lies in an artifact.
 	archiveDir string
 	// restricted names who started a run that has none of the repository's secrets.

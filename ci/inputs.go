@@ -118,6 +118,9 @@ func readInputs(read func(name string) string) inputs {
 		if declared.choices != nil {
 			value = strings.ToLower(value)
 		}
+		if value == "false" && slices.Contains(declared.choices, "off") { // as YAML 1.1 reads a bare off
+			value = "off"
+		}
 		in[declared.name] = cmp.Or(value, declared.fallback)
 	}
 	return in

@@ -6,7 +6,9 @@ action=$(cd "$(dirname "$0")/.." && pwd)
 cache=$RUNNER_TEMP/passmcp-$(cksum <<<"$action ${INPUT_IMAGE:-}" | cut -d ' ' -f 1)
 binary=$cache/passmcp
 [[ $RUNNER_OS != Windows ]] || binary+=.exe
-[[ $step == publish ]] || unset ACTIONS_ID_TOKEN_REQUEST_URL ACTIONS_ID_TOKEN_REQUEST_TOKEN
+# Every step is given the OIDC variables, and under act every input too. The server under test must find neither.
+passmcp=("$binary")
+[[ $step != check ]] || passmcp=(env -u ACTIONS_ID_TOKEN_REQUEST_URL -u ACTIONS_ID_TOKEN_REQUEST_TOKEN -u INPUT_GITHUB-TOKEN -u INPUT_SIGNING-KEY "$binary")
 
 die() {
   echo "::error title=passmcp::$1"
@@ -31,11 +33,11 @@ if [[ ! -x $binary ]]; then
   fi
 fi
 
-launch=$("$binary" ci --step "$step" --plan)
+launch=$("${passmcp[@]}" ci --step "$step" --plan)
 if [[ ! -e $cache/image && ${INPUT_RUNTIME:-} == container ]]; then
   die "runtime is container, but this runner has no Docker for Linux"
 elif [[ ! -e $cache/image || $launch == host* ]]; then
-  exec "$binary" ci --step "$step"
+  exec "${passmcp[@]}" ci --step "$step"
 fi
 
 options=(--rm --network host --user "$(id -u):$(id -g)" --cap-drop ALL --security-opt no-new-privileges --workdir "$PWD" --env HOME=/tmp)

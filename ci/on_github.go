@@ -65,6 +65,7 @@ func (h *onGitHub) Situation() situation {
 	s := situation{
 		job: h.Getenv("GITHUB_JOB"), leg: h.Getenv("PASSMCP_MATRIX"), baseBranch: h.event.BaseBranch, commit: h.event.HeadSHA,
 		page: h.event.RunURL(), workspace: h.Getenv("GITHUB_WORKSPACE"), archiveDir: ".", restricted: h.event.Restricted,
+		project: h.event.ServerURL + "/" + h.event.Repository, issuer: h.event.Issuer(),
 	}
 	if s.leg == "null" {
 		s.leg = ""

@@ -71,7 +71,7 @@ func (h *onGitLab) SetOutputs(outputs map[string]string) error {
 func (h *onGitLab) Situation() situation {
 	s := situation{
 		job: h.pipeline.Job, baseBranch: h.pipeline.BaseBranch, commit: h.pipeline.Commit, page: h.pipeline.JobURL,
-		workspace: h.job.getenv("CI_PROJECT_DIR"),
+		workspace: h.job.getenv("CI_PROJECT_DIR"), project: h.job.getenv("CI_PROJECT_URL"), issuer: h.job.getenv("CI_SERVER_URL"),
 	}
 	s.archiveDir = inRepository(s.workspace, h.job.in.text("report-dir"))
 	if h.pipeline.MergeRequest != 0 {

@@ -52,7 +52,9 @@ func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error)
 	words, err := target.SplitWords(j.in.text("args"))
 	if j.in.is("command", "merge") {
 		for folder := range strings.Lines(j.in.text("targets")) {
-			words = append(words, strings.TrimSpace(folder))
+			if folder = strings.TrimSpace(folder); folder != "" {
+				words = append(words, folder)
+			}
 		}
 	}
 	if err == nil {

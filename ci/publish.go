@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/config"
-	"github.com/passmcp/passmcp-action/internal/escape"
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/render"
@@ -103,24 +102,3 @@ func (j *job) notes(ctx context.Context, p publication) []string {
 }
 
 func listOf(names []string) string { return record.Excerpt(strings.Join(names, ", "), 1000) }
-
-// footer names the commit, so that a comment which a later run could not replace is seen to be old.
-func (j *job) footer(signed bool) string {
-	where := j.host.Situation()
-	parts := []string{"Job " + escape.Code(strings.TrimSpace(where.job+" "+legValues(where.leg)))}
-	if where.commit != "" {
-		parts = append(parts, "commit "+escape.Code(fmt.Sprintf("%.7s", where.commit)))
-	}
-	if signed {
-		parts = append(parts, "signed")
-	}
-	if where.page != "" {
-		parts = append(parts, "[log, reports and evidence]("+where.page+")")
-	}
-	return strings.Join(parts, " · ")
-}
-
-// legValues shortens the JSON of a matrix's leg to what tells it from the others.
-func legValues(leg string) string {
-	return record.Excerpt(strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "{", "", "}", "").Replace(leg)), " "), 200)
-}

@@ -32,8 +32,14 @@ func (j *job) startServer(ctx context.Context, p *plan.Plan) (stop func(), err e
 		return nil, fmt.Errorf("the input server-timeout is %q; write a number of seconds, such as 120", j.in.text("server-timeout"))
 	}
 	awaited := slices.DeleteFunc(slices.Clone(p.Targets), func(t *target.Target) bool { return !isLocal(t) })
+	for _, t := range awaited {
+		trustIfScanned(t)
+	}
+	if len(awaited) == 0 { // a name of the user's own may lead to the runner
+		awaited = slices.DeleteFunc(slices.Clone(p.Targets), (*target.Target).IsStdio)
+	}
 	if len(awaited) == 0 {
-		return nil, errors.New("server-command is given, but no target is a local URL; set endpoint to the address that it serves, such as http://localhost:3000/mcp")
+		return nil, errors.New("server-command is given, but no target is a URL; set endpoint to the address that it serves, such as http://localhost:3000/mcp")
 	}
 	if len(silentOf(ctx, awaited)) == 0 {
 		return nil, fmt.Errorf("something already answers at %s, and would be checked in place of server-command; stop it, or use another port", awaited[0].Endpoint())

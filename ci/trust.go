@@ -76,10 +76,16 @@ func (p *planned) scanInstead(t *target.Target, getenv func(string) string) erro
 		return slices.ContainsFunc(value.Variables, func(name string) bool { return strings.TrimSpace(getenv(name)) == "" })
 	})
 	t.Settings.Mode = settings.Scan
-	// A scan refuses a private target, but this one was named for a check, which trusts it.
-	t.Settings.Posture.AllowPrivate = t.Settings.Posture.AllowPrivate || isLocal(t)
+	trustIfScanned(t)
 	p.scanned = append(p.scanned, t.Name)
 	return t.Bind(getenv)
+}
+
+// trustIfScanned lets a scan reach a local target, as a check would.
+func trustIfScanned(t *target.Target) {
+	if t.Settings.Mode == settings.Scan && isLocal(t) {
+		t.Settings.Posture.AllowPrivate = true
+	}
 }
 
 // isLocal reports whether a target is on the runner, or beside it as a service container is.

@@ -34,7 +34,7 @@ var (
 
 // Mask has the runner hide a secret in the log and the summary. With no runner to read it, the command would print it.
 func (a Actions) Mask(secret string) {
-	if secret != "" && a.Getenv("GITHUB_ACTIONS") == "true" {
+	if a.Getenv("GITHUB_ACTIONS") == "true" {
 		fmt.Fprintf(a.Log, "::add-mask::%s\n", dataEscapes.Replace(secret))
 	}
 }

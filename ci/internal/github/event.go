@@ -97,6 +97,17 @@ func (e Event) Enterprise() bool {
 	return host != "github.com" && !strings.HasSuffix(host, ".ghe.com") && !strings.HasSuffix(host, ".localhost")
 }
 
+// Issuer returns the issuer of the job's OIDC tokens, unless the enterprise has set one of its own.
+func (e Event) Issuer() string {
+	switch {
+	case e.Enterprise():
+		return e.ServerURL + "/_services/token"
+	case e.ServerURL == "https://github.com":
+		return "https://token.actions.githubusercontent.com"
+	}
+	return strings.Replace(e.ServerURL, "://", "://token.actions.", 1)
+}
+
 // RunURL returns the page of the workflow run, or nothing outside one.
 func (e Event) RunURL() string {
 	if e.RunID == "" {

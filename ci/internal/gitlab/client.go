@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,8 @@ type Pipeline struct {
 	MergeRequest int64
 	BaseBranch   string
 	Fork         bool
+	// caFile is where the runner puts the authority that it trusts for GitLab.
+	caFile string
 }
 
 // ReadPipeline reads GitLab's predefined variables.
@@ -36,6 +39,7 @@ func ReadPipeline(getenv func(string) string) Pipeline {
 	p := Pipeline{
 		APIURL: getenv("CI_API_V4_URL"), Job: getenv("CI_JOB_NAME"), JobURL: getenv("CI_JOB_URL"), Commit: getenv("CI_COMMIT_SHA"),
 		Project: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID")), BaseBranch: getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+		caFile: getenv("CI_SERVER_TLS_CA_FILE"),
 	}
 	p.Fork = cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_PROJECT_ID"), p.Project) != p.Project
 	number := getenv("CI_MERGE_REQUEST_IID")
@@ -63,7 +67,8 @@ func NewClient(pipeline Pipeline, accessToken, jobToken string) (*Client, error)
 	if accessToken == "" {
 		connect = gl.NewJobClient
 	}
-	api, err := connect(cmp.Or(accessToken, jobToken), gl.WithBaseURL(pipeline.APIURL), gl.WithHTTPClient(rest.NewClient()), gl.WithoutRetries())
+	authority, _ := os.ReadFile(pipeline.caFile) // most instances need none
+	api, err := connect(cmp.Or(accessToken, jobToken), gl.WithBaseURL(pipeline.APIURL), gl.WithHTTPClient(rest.NewClient(authority)), gl.WithoutRetries())
 	return &Client{api: api, pipeline: pipeline}, err
 }
 

@@ -4,6 +4,8 @@ package rest
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
 	"net/http"
@@ -26,8 +28,17 @@ const (
 )
 
 // NewClient returns a client that retries after rate limits, 5xx replies and broken connections.
-func NewClient() *http.Client {
+// It trusts the system's certificate authorities, and any that are given as PEM.
+func NewClient(authorities ...[]byte) *http.Client {
 	client := retryablehttp.NewClient()
+	if transport, ok := client.HTTPClient.Transport.(*http.Transport); ok && len(authorities) > 0 {
+		roots, err := x509.SystemCertPool()
+		if err != nil {
+			roots = x509.NewCertPool()
+		}
+		roots.AppendCertsFromPEM(bytes.Join(authorities, []byte("\n")))
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	}
 	client.Logger = nil // it would print every URL, signed ones too
 	client.RetryMax, client.CheckRetry, client.Backoff = retries, shouldRetry, backoff
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler

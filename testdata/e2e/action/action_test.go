@@ -121,7 +121,7 @@ func TestAction(t *testing.T) {
 			t.Errorf("outputs %q, %d uploads:\n%s", outputs, len(p.hub.Analyses), log)
 		}
 		check := regexp.MustCompile(`(?m)^run .*@sha256:\w+ ci --step check$`).FindString(e.calls(t))
-		if !strings.Contains(check, "--env WEATHER_TOKEN ") || regexp.MustCompile(`GITHUB_TOKEN|SIGNING_KEY|COSIGN|`+token).MatchString(check) {
+		if !strings.Contains(check, "--env WEATHER_TOKEN ") || regexp.MustCompile(`GITHUB.TOKEN|SIGNING.KEY|COSIGN|`+token).MatchString(check) {
 			t.Errorf("checking ran as %q", check)
 		}
 		harness.ReadFile(t, p.artifact(t), "attestation.sigstore.json")
@@ -136,13 +136,12 @@ func TestAction(t *testing.T) {
 		p := newPullRequest(t, e, released, "\nwith:\n  stdio: sh -c 'cat /proc/$PPID/environ >\"$0\"; exec node \"$1\"' ${{ env.ARTIFACTS }}/../environ "+
 			harness.Repo(t, "testdata/e2e/servers/typescript/server.mjs")+"\n  signing-key: the-signing-key\nenv:\n  COSIGN_PASSWORD: open-sesame")
 		p.hub.Permissions = map[string]string{"pull-requests": "read", "actions": "read"}
-		log, outputs := p.run(t, 0)
+		log, outputs := p.run(t, 0, "--env", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=the-oidc-token")
 		if outputs != "0 true" || !strings.Contains(log, "pull-requests: write") || strings.Contains(e.calls(t), "ci --step check") {
 			t.Errorf("with a read-only token: outputs %q:\n%s", outputs, log)
 		}
-		// act, unlike GitHub's runner, also gives a composite action's steps its inputs, under their hyphenated names.
 		parent := harness.ReadFile(t, p.results, "environ")
-		if secret := regexp.MustCompile(`INPUT_(GITHUB_TOKEN|SIGNING_KEY)=|open-sesame`).FindString(parent); secret != "" || !strings.Contains(parent, "INPUT_STDIO=") {
+		if secret := regexp.MustCompile(`[\w-]*=(`+forgetest.JobToken+`|the-signing-key|the-oidc-token|open-sesame)`).FindAllString(parent, -1); secret != nil || !strings.Contains(parent, "INPUT_STDIO=") {
 			t.Errorf("the server's parent holds %q, or is not passmcp", secret)
 		}
 	})

@@ -69,7 +69,7 @@ token_env = "WEATHER_TOKEN"
 		}
 		for _, name := range []string{"go-stdio", "go-http"} {
 			if r := report(name); !r.Complete || len(r.With("fail")) > 0 || !slices.Contains(r.Server.Revisions, "2026-07-28") {
-				t.Errorf("%s: %+v", name, r)
+				t.Errorf("%s: blocked %q, revisions %v, failures %+v", name, r.Blocked, r.Server.Revisions, r.With("fail"))
 			}
 		}
 	})
@@ -96,6 +96,12 @@ token_env = "WEATHER_TOKEN"
 				"--bundle", bundle, filepath.Join(filepath.Dir(bundle), "subject.txt"),
 			}}.Run(t).Expect(t, 0)
 		}
+	})
+	t.Run("the comment's own command verifies the result", func(t *testing.T) {
+		folder := filepath.Join(dir, "passmcp-report/targets/go-http")
+		harness.WriteFile(t, folder, "cosign.pub", harness.ReadFile(t, keys, "cosign.pub"))
+		command := regexp.MustCompile(`(?m)^passmcp verify .* --key .*`).FindString(comments[0])
+		harness.Command{Args: []string{"sh", "-c", filepath.Dir(job.Args[0]) + "/" + command}, Dir: folder}.Run(t).Expect(t, 0)
 	})
 	t.Run("nothing private is written", func(t *testing.T) {
 		harness.WriteFile(t, dir, "sent", comments[0]+hub.Analyses[1].SARIF+regexp.MustCompile(`(?m)^::add-mask::.*`).ReplaceAllString(run.Stdout, "")+run.Stderr)
