@@ -1,42 +1,62 @@
 package schematree
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
 	// maxRepeat is how much of a counted repeat is kept, since more copies of it add no new kind of path.
 	maxRepeat = 8
-	// maxSteps bounds the search in one pattern.
-	maxSteps = 50_000
+	// maxSteps bounds the search in one pattern, and maxStepsInAll in a catalogue.
+	maxSteps      = 50_000
+	maxStepsInAll = 5_000_000
 )
 
-// Backtracks reports whether a backtracking engine can take time exponential in the input. That is so when the
+// Backtracking analyses the patterns of one catalogue, with a bound on the work for them all.
+type Backtracking struct{ steps int }
+
+// IsExponential reports whether a backtracking engine can take time exponential in the input. That is so when the
 // pattern's automaton has two ways from a state back to itself on the same text, and can still fail afterwards.
-// The pattern is never run. It is false for one that cannot be analysed, such as one with a back-reference.
-func Backtracks(pattern string) bool {
-	repeatsGroup := strings.Contains(pattern, ")*") || strings.Contains(pattern, ")+") || strings.Contains(pattern, ",}")
-	if !repeatsGroup || len(pattern) > maxAnalysed {
-		return false
+// The pattern is never run. decided is false if it is too large, or has a back-reference or the like.
+func (b *Backtracking) IsExponential(pattern string) (found, decided bool) {
+	if !repeatsGroup().MatchString(pattern) {
+		return false, true
 	}
-	parsed, err := syntax.Parse(inGoSyntax(pattern), syntax.Perl)
-	if err != nil {
-		return false
+	if b.steps += len(pattern); len(pattern) > maxAnalysed || b.steps > maxStepsInAll {
+		return false, false
 	}
-	shortenRepeats(parsed)
-	program, err := syntax.Compile(parsed.Simplify())
-	if err != nil {
-		return false
+	program := compileForAnalysis(pattern)
+	if program == nil {
+		return false, false
 	}
 	a := &automaton{program: program, moves: map[uint32]*moves{}}
+	defer func() { b.steps += len(program.Inst) + a.steps }()
 	for pc, inst := range program.Inst {
 		if state := uint32(pc); reads(inst) && !a.after(state).accepts && a.returnsTwoWays(state) { //nolint:gosec // the pattern is short
-			return true
+			return true, true
+		}
+		if a.steps > maxSteps {
+			return false, false
 		}
 	}
-	return false
+	return false, true
+}
+
+var repeatsGroup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\)([*+]|\{\d+,\})`) })
+
+func compileForAnalysis(pattern string) *syntax.Prog {
+	rewritten := inGoSyntax(pattern)
+	parsed, err := syntax.Parse(rewritten, syntax.Perl)
+	if err != nil || rewritten == "" {
+		return nil
+	}
+	shortenRepeats(parsed)
+	program, _ := syntax.Compile(parsed.Simplify()) // what parses compiles
+	return program
 }
 
 // inGoSyntax rewrites a pattern so that Go's parser keeps its ambiguity: it would merge plain groups and like

@@ -100,7 +100,7 @@ var (
 
 func TestPatterns(t *testing.T) {
 	for _, pattern := range slices.Concat(exponential, harmless) {
-		if got := Backtracks(pattern); got != slices.Contains(exponential, pattern) || !Compiles(pattern) {
+		if got, _ := new(Backtracking).IsExponential(pattern); got != slices.Contains(exponential, pattern) || !Compiles(pattern) {
 			t.Errorf("%s: backtracks %v, compiles %v", pattern, got, Compiles(pattern))
 		}
 	}
@@ -120,6 +120,15 @@ func TestPatterns(t *testing.T) {
 	}
 }
 
+func TestTheWorkOnPatternsIsBounded(t *testing.T) {
+	if _, decided := new(Backtracking).IsExponential(`^(((\w{8}){8}){8}(a?b?c?d?){8}(((e?){8}){8}){8}!)+$`); decided {
+		t.Error("a huge pattern was searched to its end")
+	}
+	if _, decided := (&Backtracking{steps: maxStepsInAll}).IsExponential(exponential[0]); decided {
+		t.Error("a pattern was searched after the bound")
+	}
+}
+
 func FuzzPattern(f *testing.F) {
 	for _, pattern := range slices.Concat(exponential, harmless) {
 		f.Add(pattern)
@@ -132,6 +141,7 @@ func FuzzPattern(f *testing.F) {
 		if joined.String() != pattern {
 			t.Errorf("the tokens make %q", joined.String())
 		}
-		_, _, _ = Backtracks(pattern), Compiles(pattern), ConstructsOf(pattern)
+		_, _ = new(Backtracking).IsExponential(pattern)
+		_, _ = Compiles(pattern), ConstructsOf(pattern)
 	})
 }

@@ -46,17 +46,12 @@ var _ = check.Declare(check.Check{
 	Why: "Clients run patterns in a backtracking ECMA-262 engine. One that does not compile breaks each call, and an ambiguous repeat can hang the client.",
 	Fix: "Write the pattern in ECMA-262 syntax, and so that each repeat can match a text in only one way, as in ^a+$ for ^(a+)+$.",
 	Run: func(r *check.Report) {
-		problems := map[string]string{}
+		patterns := patternJudge{known: map[string]patternProblem{}}
 		check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 			for _, schema := range tool.Schemas() {
 				for _, n := range schema.Nodes {
 					for _, pattern := range n.Patterns() {
-						if _, known := problems[pattern]; !known {
-							problems[pattern] = patternProblem(pattern)
-						}
-						if problems[pattern] != "" {
-							r.Warn(tool, "the pattern %s at %s %s", record.Excerpt(pattern, 80), n.Path(), problems[pattern])
-						}
+						patterns.judge(r, tool, n, pattern)
 					}
 				}
 			}
@@ -64,16 +59,42 @@ var _ = check.Declare(check.Check{
 	},
 })
 
-func patternProblem(pattern string) string {
-	switch foreign := schematree.ConstructsOf(pattern).Foreign; {
-	case foreign != "":
-		return "has " + foreign + ", which ECMA-262 lacks"
-	case !schematree.Compiles(pattern):
-		return "is not a valid regular expression"
-	case schematree.Backtracks(pattern):
-		return "can backtrack for a time that is exponential in the text"
+// patternJudge looks at each distinct pattern of a catalogue once.
+type patternJudge struct {
+	backtracking schematree.Backtracking
+	known        map[string]patternProblem
+}
+
+type patternProblem struct {
+	text      string
+	undecided bool
+}
+
+func (p *patternJudge) judge(r *check.Report, tool check.ParsedTool, n *schematree.Node, pattern string) {
+	problem, known := p.known[pattern]
+	if !known {
+		problem = p.problemOf(pattern)
+		p.known[pattern] = problem
 	}
-	return ""
+	if problem.undecided {
+		r.Info(tool, "the pattern at %s is too complex to tell whether it can stall a client", n.Path())
+	} else if problem.text != "" {
+		r.Warn(tool, "the pattern %s at %s %s", record.Excerpt(pattern, 80), n.Path(), problem.text)
+	}
+}
+
+func (p *patternJudge) problemOf(pattern string) patternProblem {
+	if foreign := schematree.ConstructsOf(pattern).Foreign; foreign != "" {
+		return patternProblem{text: "has " + foreign + ", which ECMA-262 lacks"}
+	}
+	if !schematree.Compiles(pattern) {
+		return patternProblem{text: "is not a valid regular expression"}
+	}
+	found, decided := p.backtracking.IsExponential(pattern)
+	if found {
+		return patternProblem{text: "can backtrack for a time that is exponential in the text"}
+	}
+	return patternProblem{undecided: !decided}
 }
 
 var _ = check.Declare(check.Check{
