@@ -90,7 +90,8 @@ func (f fleetFile) pace(s *settings.Settings) {
 
 func (s fleetServer) asTable() tomlTarget {
 	table := tomlTarget{Name: Slug(s.Name), URL: s.Endpoint, Command: s.Command, OwnGate: OwnGate{Policy: s.Policy}}
-	table.TokenEnv = s.Credential.TokenEnv
+	c := s.Credential
+	table.tomlCredentials = tomlCredentials{TokenEnv: c.TokenEnv, ClientID: c.ClientID, ClientSecretEnv: c.ClientSecretEnv, TokenURL: c.TokenURL, Scope: c.Scope}
 	return table
 }
 

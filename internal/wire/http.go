@@ -48,8 +48,6 @@ func (h *HTTP) roundTripper() *http.Transport {
 		h.transport = &http.Transport{
 			DialContext: h.DialContext, TLSClientConfig: h.TLSConfig(""), TLSHandshakeTimeout: dialTimeout,
 			ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, MaxResponseHeaderBytes: 256 << 10,
-			// With no compression there is no compression bomb.
-			DisableCompression: true,
 		}
 	})
 	return h.transport

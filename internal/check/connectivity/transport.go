@@ -29,10 +29,10 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
-// hops returns where an exchange was redirected with its method kept, whether or not we went there.
+// hops returns where an exchange was redirected, whether or not we went there.
 func hops(e *record.Event) []*url.URL {
 	redirects := slices.Clone(e.Redirects)
-	if e.Status == 307 || e.Status == 308 {
+	if e.Status/100 == 3 && e.ResponseHeaders.Get("Location") != "" {
 		redirects = append(redirects, record.Redirect{Location: e.ResponseHeaders.Get("Location")})
 	}
 	var places []*url.URL
@@ -50,18 +50,26 @@ var _ = check.Declare(check.Check{
 	ID: "net.redirect", Phase: settings.Net, Aliases: []string{"MCPP-TRN11"},
 	Title: "The endpoint answers at its own URL",
 	Basis: check.Unsafe(check.RFC(9110, "15.4")),
-	Why:   "A redirect doubles every request. Across origins, clients drop their token or hand it to another host.",
+	Why:   "A redirect doubles every request, and some clients lose their token or session on the way.",
 	Fix:   "Give clients the URL that answers, often the same with or without a final slash.",
 	Run: check.Each(mcpAnswers.Where(func(e *record.Event) bool {
 		return e.Label == record.Initialize || e.Label == record.Discover || e.Label == record.OpenStream
 	}, check.Unchecked("the server answered no opening request")), func(r *check.Report, e *record.Event) {
 		// A stranger may be sent to a login page, which discovery.first_contact judges.
 		meantForUs := e.Identity == record.User || r.Target.AuthMode == "none"
+		from := authmeta.WebURL(e.URL)
 		for _, to := range hops(e) {
-			if to.RawQuery = ""; authmeta.Origin(to) == authmeta.Origin(authmeta.WebURL(e.URL)) {
-				r.Info(e, "the endpoint redirects to %s", to)
-			} else if meantForUs {
+			switch to.RawQuery = ""; {
+			case from.Scheme == "https" && to.Scheme == "http":
+				r.Major(e, "the endpoint redirects to plain http, %s, which is not followed; expected an answer", to).
+					Fix("Answer at this URL. Behind a proxy, let the framework trust X-Forwarded-Proto.")
+			case !meantForUs:
+			case authmeta.Origin(to) != authmeta.Origin(from):
 				r.Warn(e, "the endpoint redirects to another origin, %s, which is not followed; expected an answer", to)
+			case e.Status/100 == 3 && e.Status < 307:
+				r.Warn(e, "the endpoint redirects to %s with HTTP %d, which turns a POST into a GET; expected an answer", to, e.Status)
+			default:
+				r.Warn(e, "the endpoint redirects to %s; expected an answer", to)
 			}
 		}
 	}),
@@ -82,7 +90,8 @@ var _ = check.Declare(check.Check{
 			return
 		}
 		for _, to := range hops(e) {
-			if namesSession(to) || e.RequestHeaders.Get("Mcp-Session-Id") != "" && strings.Count(to.Path+to.RawQuery, redact.Mask) > strings.Count(e.URL, redact.Mask) {
+			// A login page may have a session of its own.
+			if namesSession(to) && (e.Status/100 != 3 || e.Status >= 307) || e.RequestHeaders.Get("Mcp-Session-Id") != "" && strings.Count(to.Path+to.RawQuery, redact.Mask) > strings.Count(e.URL, redact.Mask) {
 				r.Major(at, "a redirect puts the session id in its Location; expected it in a header alone")
 			}
 		}

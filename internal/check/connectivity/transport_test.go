@@ -100,8 +100,13 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "net.redirect", Want: "warn", Detail: "https://moved.example/mcp", Incomplete: true, Also: []string{"discovery.first_contact"},
-		Bad: redirecting(func(*http.Request) string { return "https://moved.example/mcp" }), Good: sameOrigin,
+		Bad: redirecting(func(*http.Request) string { return "https://moved.example/mcp" }),
 	},
-	ct.Case{ID: "net.session_in_url", Name: "by name", Want: "major", Bad: withSessionIn("sessionId"), Good: sameOrigin},
-	ct.Case{ID: "net.session_in_url", Name: "by value", Want: "major", Bad: withSessionIn("s"), Good: sameOrigin},
+	ct.Case{ID: "net.redirect", Name: "same origin", Want: "warn", Bad: sameOrigin},
+	ct.Case{
+		ID: "net.redirect", Name: "downgrade", Want: "major", Incomplete: true, Also: []string{"discovery.first_contact"}, BadRig: ct.Secure,
+		Bad: redirecting(func(r *http.Request) string { return "http://" + r.Host + "/mcp/" }),
+	},
+	ct.Case{ID: "net.session_in_url", Name: "by name", Want: "major", Bad: withSessionIn("sessionId"), Good: sameOrigin, GoodRig: func(r *ct.Rig) { r.Target.Settings.Posture.Disable = []string{"net.redirect"} }},
+	ct.Case{ID: "net.session_in_url", Name: "by value", Want: "major", Bad: withSessionIn("s"), Good: sameOrigin, GoodRig: func(r *ct.Rig) { r.Target.Settings.Posture.Disable = []string{"net.redirect"} }},
 )

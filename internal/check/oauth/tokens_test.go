@@ -10,6 +10,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/target"
 )
 
@@ -127,6 +128,13 @@ func inside(cases ...ct.Case) bool {
 		}
 		if c.GoodRig == nil {
 			c.GoodRig = c.BadRig
+		}
+		// The later phases have no part in these cases, and take most of the time.
+		early := func(r *ct.Rig) {
+			r.Target.Settings.Phases = []settings.Phase{settings.Net, settings.Discovery, settings.Auth}
+		}
+		if !strings.HasPrefix(c.ID, "resilience.") {
+			c.BadRig, c.GoodRig = ct.Rigs(c.BadRig, early), ct.Rigs(c.GoodRig, early)
 		}
 		ct.Add(c)
 	}
