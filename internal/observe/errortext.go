@@ -25,7 +25,7 @@ var (
 	// The TypeScript, Python and Go SDKs check a result before they send it, and send one of these in its place.
 	outputRejectedWording = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(MCP error -?\d+: )?(output validation error|output schema validation failed|validating tool output|` +
-			`invalid structured content for tool|tool \S+ has an output schema but)`)
+			`invalid structured content for tool|tool \S+ has an output schema but|error executing tool \S+ \d+ validation errors? for \w+Output\b)`)
 	})
 
 	vagueWords = strings.Fields(`a an bad call calling error exception executing execution fail failed failure internal invalid none

@@ -1,6 +1,7 @@
 package execution
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -87,7 +88,13 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(settings.Rev20251125, "server/prompts#error-handling")),
 	Why:   "A client with a stale list would hand the model some other prompt.",
 	Fix:   "Answer with error -32602.",
-	Run: check.Each(check.Probed(record.UnknownPrompt, noPrompt), check.Refusal{
-		What: "asking for a prompt that does not exist", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams),
-	}.Judge),
+	Run: check.Each(check.Probed(record.UnknownPrompt, noPrompt), func(r *check.Report, e *record.Event) {
+		code, isError := e.ErrorCode()
+		sameCode := func(other *record.Event) bool { return other.HasCode(code) }
+		if isError && code != record.InvalidParams && slices.ContainsFunc(r.Labelled(record.MissingPromptArgument), sameCode) {
+			r.Info(e, "a prompt that does not exist got error %d too, which execution.prompts.validation reports", code)
+			return
+		}
+		check.Refusal{What: "asking for a prompt that does not exist", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
+	}),
 })

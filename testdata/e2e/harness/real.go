@@ -147,11 +147,16 @@ func typescript(args ...string) starter {
 	}
 }
 
+// Python returns the interpreter that has the Python SDKs.
+func Python(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(setting(t, "PASSMCP_TOOLS"), "python/bin/python")
+}
+
 func python(args ...string) starter {
 	return func(t testing.TB, _ string) Command {
 		t.Helper()
-		interpreter := filepath.Join(setting(t, "PASSMCP_TOOLS"), "python/bin/python")
-		return Command{Args: append([]string{interpreter, Repo(t, "testdata/e2e/servers/python/server.py")}, args...)}
+		return Command{Args: append([]string{Python(t), Repo(t, "testdata/e2e/servers/python/server.py")}, args...)}
 	}
 }
 

@@ -1,0 +1,19 @@
+package realservers
+
+// defects holds every failure of a real server. Each is a defect of that server, by the rule that it cites.
+var defects = []struct {
+	id, rule string
+	servers  []string
+}{
+	{
+		"protocol.origin", "MCP 2025-11-25 basic/transports, security warning: servers MUST validate the Origin header of every connection",
+		[]string{"everything/http", "everything/sse", "fastmcp/http", "fastmcp/sse", "mcpgo/sse", "typescript-unguarded/http"},
+	},
+	{
+		"resilience.session_reinit", "MCP 2025-11-25 basic/transports, session management: an ended session MUST get 404, and this one gets 400",
+		[]string{"everything/http"},
+	},
+}
+
+// leastExercised is how many tools must give a result, where that is not one.
+var leastExercised = map[string]int{"everything": 8, "memory": 3, "filesystem": 2}
