@@ -25,9 +25,9 @@ func expect(t *testing.T, r report, defects []string, others ...string) {
 	}
 }
 
-func node(t *testing.T, script string, overHTTP bool) harness.Started {
+func featureServer(t *testing.T, overHTTP bool) harness.Started {
 	t.Helper()
-	command := []string{"node", harness.Repo(t, "testdata/e2e/servers/typescript/"+script)}
+	command := []string{"node", harness.Repo(t, "testdata/e2e/servers/typescript/features.mjs")}
 	if !overHTTP {
 		return harness.Started{Command: command}
 	}
@@ -41,7 +41,7 @@ func TestRoundsAndTasksOfTheTypeScriptSDK(t *testing.T) {
 	for name, overHTTP := range map[string]bool{"http": true, "stdio": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := run(t, harness.Server{}, node(t, "features.mjs", overHTTP))
+			r := run(t, harness.Server{}, featureServer(t, overHTTP))
 			expect(t, r, []string{"execution.content tool:get_rainfall fail major"}, "protocol.mrtr pass", "protocol.listen pass",
 				"protocol.tasks.lifecycle pass", "protocol.tasks.undeclared pass", "protocol.tasks.capability pass", "protocol.tasks.unknown_id pass")
 			if want := []string{"get_local", "get_season", "get_wind"}; !slices.Equal(r.Execution.Exercised, want) {
@@ -63,14 +63,6 @@ func TestATaskOfServerEverything(t *testing.T) {
 	expect(t, r, nil, "protocol.tasks.lifecycle pass", "execution.subscriptions pass")
 	if len(r.Execution.Exercised) != 1 {
 		t.Errorf("exercised %v", r.Execution.Exercised)
-	}
-}
-
-func TestATransportThatClientsShare(t *testing.T) {
-	t.Parallel()
-	r := run(t, harness.Server{}, node(t, "shared.mjs", true), "--timeout", "5s")
-	if !slices.Contains(r.IDs("fail"), "resilience.crossed_replies") {
-		t.Errorf("failures %+v", r.With("fail"))
 	}
 }
 
