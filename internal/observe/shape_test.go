@@ -162,6 +162,10 @@ func compare(t *testing.T, revision string, s sample, schema *jsonschema.Schema,
 	t.Helper()
 	paths, random := mutablePaths(s.Message, nil), rand.New(rand.NewPCG(1, 2))
 	messages := []any{s.Message}
+	// Only the kinds of content that a revision lacks may be wrong as they stand.
+	if err := schema.Validate(s.Message); err != nil && (s.Method != "tools/call" || revision >= settings.Rev20250618) {
+		t.Errorf("the sample of %s is not valid: %v", s.Definition, err)
+	}
 	for _, path := range paths {
 		for _, replacement := range replacements {
 			messages = append(messages, mutate(s.Message, path, replacement))

@@ -9,6 +9,7 @@ import (
 
 const (
 	noSuchTool     = "passmcp_no_such_tool"
+	noSuchCursor   = "passmcp-no-such-cursor"
 	noSuchResource = "passmcp-probe://no-such-resource"
 )
 
@@ -28,7 +29,15 @@ func (c *client) messageProbes() []request {
 		requests = append(requests, request{label: record.UnknownResource, method: "resources/read", params: object{"uri": noSuchResource}})
 	}
 	if list := c.firstList(); c.declares(list.Capability) {
-		requests = append(requests, request{label: record.InvalidCursor, method: list.Method, params: object{"cursor": "passmcp-no-such-cursor"}})
+		requests = append(requests, request{label: record.InvalidCursor, method: list.Method, params: object{"cursor": noSuchCursor}})
+	}
+	if c.declares("tasks.list") && c.state().revision == settings.Rev20251125 {
+		requests = append(requests, request{label: record.InvalidCursor, method: "tasks/list", params: object{"cursor": noSuchCursor}})
+	}
+	if c.state().revision >= settings.Rev20250326 && c.declares("prompts") && !c.declares("completions") {
+		requests = append(requests, request{label: record.UndeclaredCompletion, method: "completion/complete", params: object{
+			"ref": object{"type": "ref/prompt", "name": "passmcp_no_such_prompt"}, "argument": object{"name": "passmcp", "value": ""},
+		}})
 	}
 	if c.isStateless() {
 		requests = append(requests, c.statelessProbes()...)

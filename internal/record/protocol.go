@@ -21,6 +21,8 @@ const (
 	InvalidCursor   Label = "invalid-cursor"
 	// EmptyCursor follows a nextCursor of "", and got nothing that was not listed already.
 	EmptyCursor Label = "empty-cursor"
+	// UndeclaredCompletion asks for a completion from a server that declares none.
+	UndeclaredCompletion Label = "undeclared-completion"
 	// UnknownOffer is an initialize that offers a revision which does not exist.
 	UnknownOffer Label = "unknown-offer"
 	// UnsupportedRevision is a stateless request in a revision which does not exist.

@@ -72,6 +72,8 @@ var _ = check.Declare(check.Check{
 	Run: func(r *check.Report) {
 		check.Each(check.Probed(record.InvalidCursor, check.NotApplicable("the server declares no list")), func(r *check.Report, e *record.Event) {
 			switch {
+			case e.HasResult() && e.RPC.Method == "tasks/list":
+				r.Warn(e, "a made-up cursor in tasks/list was ignored; expected error -32602")
 			case e.HasResult():
 				r.Info(e, "a made-up cursor was ignored, as most official SDKs do; error -32602 would be right")
 			case slices.ContainsFunc(r.Events, func(page *record.Event) bool {
@@ -88,4 +90,17 @@ var _ = check.Declare(check.Check{
 			}
 		}
 	},
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.undeclared_completions", Phase: settings.Protocol,
+	Title: "A server that completes arguments declares it",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "server/utilities/completion#capabilities")), Revisions: check.Since(settings.Rev20250326),
+	Why: "Clients ask for completions only where they are declared. The server loses nothing but the feature, so this only warns.",
+	Fix: "Declare the completions capability, or answer completion/complete with error -32601.",
+	Run: check.Each(check.Probed(record.UndeclaredCompletion, check.NotApplicable("the server declares completions, or has no prompts")), func(r *check.Report, e *record.Event) {
+		if e.HasResult() && !acceptsAnyMethod(r) {
+			r.Warn(e, "completion/complete was served, and the completions capability is not declared")
+		}
+	}),
 })

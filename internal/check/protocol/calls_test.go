@@ -35,5 +35,9 @@ var _ = ct.Add(
 		ID: "protocol.pagination", Name: "empty-cursor", Want: "warn", Detail: "must follow", On: []ct.Setup{ct.StatelessHTTP},
 		Bad: fake.EditResult("prompts/list", func(result fake.Object) { result["nextCursor"] = "" }),
 	},
+	ct.Case{
+		ID: "protocol.undeclared_completions", Want: "warn",
+		Bad: fake.On("completion/complete", fake.Always(fake.Reply{Result: fake.JSON(`{"completion": {"values": []}}`)})),
+	},
 	ct.Case{ID: "protocol.invalid_params", Want: "minor", Bad: callOf("", fake.Reply{Result: fake.Text("OK")})},
 )

@@ -41,7 +41,18 @@ func withID(change func(id gjson.Result) string) fake.Option {
 		})
 }
 
+func pingingWith(ids ...int) fake.Option {
+	return fake.On("prompts/list", func(call *fake.Call, next func() fake.Reply) fake.Reply {
+		for _, id := range ids {
+			call.Send(fake.Object{"jsonrpc": "2.0", "id": id, "method": "ping"})
+		}
+		ids = []int{ids[0] + 2, ids[1] + 2}
+		return next()
+	})
+}
+
 var _ = ct.Add(
+	ct.Case{ID: "protocol.request_ids", Want: "minor", Bad: pingingWith(1, 1), Good: pingingWith(1, 2), On: []ct.Setup{ct.HTTP, ct.Stdio}},
 	ct.Case{ID: "protocol.ping", Name: "unknown", Want: "major", Bad: fake.On("ping", fake.Always(fake.Refuse(record.MethodNotFound, "no such method")))},
 	ct.Case{
 		ID: "protocol.ping", Name: "pong", Want: "minor", Detail: "expected an empty one",

@@ -76,8 +76,13 @@ var _ = ct.Add(
 	ct.Case{ID: "protocol.message_shape", Name: "no-result-type", Want: "minor", Detail: "resultType is missing", Bad: setting("prompts/list", "resultType", ""), On: statelessHTTP},
 	ct.Case{ID: "protocol.message_shape", Name: "odd-result-type", Want: "minor", Detail: `"done"`, Bad: setting("prompts/list", "resultType", `"done"`), On: statelessHTTP[:1]},
 	ct.Case{
+		ID: "protocol.message_shape", Name: "trace", Want: "minor", Detail: "W3C", On: statelessHTTP[:1],
+		Bad:  setting("prompts/list", "_meta", `{"traceparent": "request-17"}`),
+		Good: setting("prompts/list", "_meta", `{"traceparent": "00-5b8aa5a2d2c872e8321cf37308d69df2-051581bf3cb55c13-01"}`),
+	},
+	ct.Case{
 		ID: "protocol.meta_keys", Want: "warn",
-		Bad: setting("prompts/list", "_meta", `{"_took": 3}`), Good: setting("prompts/list", "_meta", `{"com.example/took_ms": 3, "traceparent": ""}`),
+		Bad: setting("prompts/list", "_meta", `{"_took": 3}`), Good: setting("prompts/list", "_meta", `{"com.example/took_ms": 3}`),
 	},
 	ct.Case{
 		ID: "protocol.error_codes", Want: "minor", Detail: "-32050", On: statelessHTTP,
