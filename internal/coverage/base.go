@@ -6,7 +6,7 @@ var baseProtocol = []topic{
 		must(always, "What is not a JSON-RPC request gets the matching error").by("protocol.malformed_json", "protocol.invalid_request", "protocol.unknown_method", "protocol.invalid_params"),
 		must(sinceMarch, "Messages are UTF-8").by("protocol.message_shape"),
 		must(always, "A request's id is a string or an integer, never null; a notification has none").by("protocol.message_shape"),
-		must(handshake, "A request's id is not used twice in a session").by("protocol.request_ids"),
+		must(handshake, "A request's id is not used twice in a session").by("execution.client_requests"),
 		must(always, "A response has its request's id").by("protocol.id_echo", "resilience.crossed_replies"),
 		must(always, "A response has a result or an error, and an error has an integer code and a message").by("protocol.message_shape"),
 		must(sinceMarch, "A notification gets no response").by("protocol.notification_ack"),

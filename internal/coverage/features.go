@@ -55,10 +55,10 @@ var features = []topic{
 	{"Tasks", older("basic/utilities/tasks"), []requirement{
 		must(onlyNovember, "Task support is declared; a tool that requires a task refuses a plain call with -32601").by("protocol.tasks.undeclared"),
 		should(onlyNovember, "A tool that forbids tasks refuses one with -32601").is(open, "clients read `taskSupport` first"),
-		must(onlyNovember, "A server that declares no tasks ignores the `task` parameter").is(open, "clients read the capability first"),
+		must(onlyNovember, "The `task` parameter is ignored on a method that is not declared to take it").by("protocol.tasks.ignored"),
 		must(onlyNovember, "An accepted task has a string id, its dates, its `ttl` and a valid status").by("protocol.tasks.lifecycle", "protocol.message_shape"),
 		must(onlyNovember, "A final status never changes, and `tasks/result` gives the outcome").by("protocol.tasks.lifecycle"),
-		must(onlyNovember, "A task starts as `working`, its result has `related-task`, and `tasks/list` shows it").is(open, "only the task's own methods are followed"),
+		must(onlyNovember, "A task starts as `working`, its result has `related-task`, and `tasks/list` shows it").by("protocol.tasks.lifecycle"),
 		must(onlyNovember, "An unknown task, and the cancelling of an ended one, get -32602").by("protocol.tasks.unknown_id", "protocol.tasks.lifecycle"),
 		must(onlyNovember, "An invalid cursor in `tasks/list` gets -32602").by("protocol.pagination"),
 		must(onlyNovember, "A task's progress keeps its request's token, and stops when it ends").by("execution.progress"),

@@ -137,8 +137,7 @@ func (c *client) looksGone(answer reply) bool {
 		return c.state().sessionID != "" && answer.Control == 0 && answer.Phase != settings.Resilience && slices.Contains(c.run.sessions, c)
 	}
 	isPage := answer.Status == http.StatusOK && answer.RPC.ID != nil && answer.MediaType() == "text/html" && !answer.Reply().Exists()
-	return isPage || answer.Failed(record.TimedOut, record.Closed, record.Unreachable) ||
-		answer.Status >= http.StatusBadGateway && answer.Status <= http.StatusGatewayTimeout
+	return isPage || answer.Failed(record.TimedOut, record.Closed, record.Unreachable) || answer.Status >= http.StatusInternalServerError
 }
 
 // examine takes the pulse after an exchange broke off. If there is none, that exchange says nothing of its request.

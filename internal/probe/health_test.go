@@ -23,7 +23,8 @@ var breakdowns = map[string]http.HandlerFunc{
 	"bad gateway": func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "<html>Bad Gateway</html>", http.StatusBadGateway)
 	},
-	"stuck": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+	"throws": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
+	"stuck":  func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 	"half a reply": func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "100")
 		fmt.Fprint(w, `{"jsonrpc":`)

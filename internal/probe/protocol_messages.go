@@ -30,6 +30,9 @@ func (c *client) messageProbes() []request {
 	}
 	if list := c.firstList(); c.declares(list.Capability) {
 		requests = append(requests, request{label: record.InvalidCursor, method: list.Method, params: object{"cursor": noSuchCursor}})
+		if c.state().revision == settings.Rev20251125 {
+			requests = append(requests, request{label: record.UnwantedTask, method: list.Method, params: object{"task": object{}}})
+		}
 	}
 	if c.declares("tasks.list") && c.state().revision == settings.Rev20251125 {
 		requests = append(requests, request{label: record.InvalidCursor, method: "tasks/list", params: object{"cursor": noSuchCursor}})

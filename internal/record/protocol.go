@@ -23,6 +23,8 @@ const (
 	EmptyCursor Label = "empty-cursor"
 	// UndeclaredCompletion asks for a completion from a server that declares none.
 	UndeclaredCompletion Label = "undeclared-completion"
+	// UnwantedTask is a valid list request with a task parameter, which only tool calls can take.
+	UnwantedTask Label = "unwanted-task"
 	// UnknownOffer is an initialize that offers a revision which does not exist.
 	UnknownOffer Label = "unknown-offer"
 	// UnsupportedRevision is a stateless request in a revision which does not exist.

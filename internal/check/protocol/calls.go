@@ -58,6 +58,13 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
+// listWorks is the control of a list request: the same method did not fail in the catalogue.
+func listWorks(r *check.Report, e *record.Event) bool {
+	return !slices.ContainsFunc(r.Events, func(page *record.Event) bool {
+		return page.Phase == settings.Catalog && page.RPC.Method == e.RPC.Method && page.Kind == record.Exchange && !page.HasResult()
+	})
+}
+
 func listsResources(r *check.Report) bool {
 	resources, _ := check.Resources(r.Evidence)
 	return len(resources) > 0
@@ -76,9 +83,7 @@ var _ = check.Declare(check.Check{
 				r.Warn(e, "a made-up cursor in tasks/list was ignored; expected error -32602")
 			case e.HasResult():
 				r.Info(e, "a made-up cursor was ignored, as most official SDKs do; error -32602 would be right")
-			case slices.ContainsFunc(r.Events, func(page *record.Event) bool {
-				return page.Phase == settings.Catalog && page.RPC.Method == e.RPC.Method && page.Outcome() == e.Outcome()
-			}):
+			case !listWorks(r, e):
 				r.Skip(e, "the list fails without a cursor too")
 			default:
 				check.Refusal{What: "a made-up cursor", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
@@ -101,6 +106,23 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(check.Probed(record.UndeclaredCompletion, check.NotApplicable("the server declares completions, or has no prompts")), func(r *check.Report, e *record.Event) {
 		if e.HasResult() && !acceptsAnyMethod(r) {
 			r.Warn(e, "completion/complete was served, and the completions capability is not declared")
+		}
+	}),
+})
+
+var _ = check.Declare(check.Check{
+	ID: "protocol.tasks.ignored", Phase: settings.Protocol,
+	Title: "A task parameter is ignored where tasks are not declared",
+	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/tasks#task-support-and-handling")), Revisions: []string{settings.Rev20251125},
+	Why: "A client may offer a task on any request, and counts on a plain answer from a server that runs none.",
+	Fix: "Ignore parameters that you do not know.",
+	Run: check.Each(check.Probed(record.UnwantedTask, check.NotApplicable("no session on 2025-11-25 declares a list")), func(r *check.Report, e *record.Event) {
+		switch {
+		case e.HasResult():
+		case !listWorks(r, e):
+			r.Skip(e, "the list fails without the parameter too")
+		default:
+			r.Minor(e, "%s with a task parameter got %s; expected the list", e.RPC.Method, e.Outcome())
 		}
 	}),
 })

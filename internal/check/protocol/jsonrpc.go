@@ -62,34 +62,6 @@ func owesID(m message) bool {
 }
 
 var _ = check.Declare(check.Check{
-	ID: "protocol.request_ids", Phase: settings.Protocol,
-	Title: "The server's own requests have fresh ids",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic#requests")), Revisions: check.HandshakeRevisions,
-	Why: "With one id on two requests, an answer or a cancellation may be taken for the wrong one.",
-	Fix: "Number the requests of a session from one counter.",
-	Run: func(r *check.Report) {
-		type use struct {
-			connection int
-			id         string
-		}
-		used := map[use]bool{}
-		requests := messages.Where(func(m message) bool {
-			// Without a session id, each HTTP request is a session of its own.
-			session, known := r.SessionOf(m.Event)
-			inSession := known && m.Control == 0 && (session.HasID || session.Transport != record.Streamable)
-			return inSession && m.Parsed().Get("method").Exists() && m.Parsed().Get("id").Exists()
-		}, check.NotApplicable("the server sent no request in a session"))
-		check.Each(requests, func(r *check.Report, m message) {
-			key := use{m.Connection, m.Parsed().Get("id").Raw}
-			if used[key] {
-				r.Minor(m, "two requests from the server have the id %s; expected each id once in a session", record.Excerpt(key.id, 60))
-			}
-			used[key] = true
-		})(r)
-	},
-})
-
-var _ = check.Declare(check.Check{
 	ID: "protocol.unknown_method", Phase: settings.Protocol,
 	Title: "An unknown method is refused",
 	Basis: check.Must(check.JSONRPC("error_object")),

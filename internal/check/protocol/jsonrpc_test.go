@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -29,6 +30,15 @@ func exit(*fake.Call, func() fake.Reply) fake.Reply {
 	return fake.Reply{}
 }
 
+// freezingAt stops the whole server at one method, as a blocked event loop does.
+func freezingAt(method string) fake.Option {
+	var frozen atomic.Bool
+	return fake.When(func(call *fake.Call) bool {
+		frozen.CompareAndSwap(false, call.Method == method)
+		return frozen.Load() && call.Message.Get("id").Exists()
+	}, fake.Hang)
+}
+
 func hangUp(*fake.Call, func() fake.Reply) fake.Reply { panic(http.ErrAbortHandler) }
 
 // withID changes the id of the reply to each liveness call.
@@ -41,18 +51,7 @@ func withID(change func(id gjson.Result) string) fake.Option {
 		})
 }
 
-func pingingWith(ids ...int) fake.Option {
-	return fake.On("prompts/list", func(call *fake.Call, next func() fake.Reply) fake.Reply {
-		for _, id := range ids {
-			call.Send(fake.Object{"jsonrpc": "2.0", "id": id, "method": "ping"})
-		}
-		ids = []int{ids[0] + 2, ids[1] + 2}
-		return next()
-	})
-}
-
 var _ = ct.Add(
-	ct.Case{ID: "protocol.request_ids", Want: "minor", Bad: pingingWith(1, 1), Good: pingingWith(1, 2), On: []ct.Setup{ct.HTTP, ct.Stdio}},
 	ct.Case{ID: "protocol.ping", Name: "unknown", Want: "major", Bad: fake.On("ping", fake.Always(fake.Refuse(record.MethodNotFound, "no such method")))},
 	ct.Case{
 		ID: "protocol.ping", Name: "pong", Want: "minor", Detail: "expected an empty one",
@@ -73,6 +72,7 @@ var _ = ct.Add(
 		Bad: onUnknownMethod(fake.Always(fake.Refuse(record.MethodNotFound, "no"))),
 	},
 	ct.Case{ID: "protocol.unknown_method", Name: "exits", Want: "major", Detail: "exit status 1", Bad: onUnknownMethod(exit), On: []ct.Setup{ct.Stdio, ct.DualStdio}},
+	ct.Case{ID: "protocol.unknown_method", Name: "freezes", Want: "major", Detail: "no answer", Bad: freezingAt("passmcp/no-such-method"), BadRig: ct.Impatient, On: []ct.Setup{ct.Stdio}},
 	ct.Case{ID: "protocol.unknown_method", Name: "hangs-up", Want: "major", Detail: "closed the connection", Bad: onUnknownMethod(hangUp)},
 	ct.Case{
 		ID: "protocol.invalid_request", Want: "warn", On: everyTransport,
