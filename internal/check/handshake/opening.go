@@ -112,7 +112,7 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "handshake.stateless", Phase: settings.Handshake,
-	Title: "The stateless revision issues no session",
+	Title: "The stateless revision issues no session", Aliases: []string{"MCPP-TRN09"},
 	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#earlier-streamable-http-revisions")), Revisions: check.StatelessRevisions,
 	Why: "A 2026-07-28 client never repeats a session id, so state that hangs on one is lost.",
 	Fix: "Send no Mcp-Session-Id in answer to a 2026-07-28 request.",
