@@ -128,7 +128,9 @@ var _ = ct.Add(
 	ct.Case{
 		ID: "protocol.tasks.lifecycle", Name: "unlisted", Want: "minor", Detail: "leaves out", Good: coreTask,
 		Bad: fake.With(coreTask, fake.Declaring(`{"tasks": {"list": {}, "requests": {"tools": {"call": {}}}}}`),
-			fake.On("tasks/list", fake.Always(fake.Reply{Result: fake.Object{"tasks": []any{}}}))),
+			fake.When(func(call *fake.Call) bool { return call.Method == "tasks/list" && !call.Params.Get("cursor").Exists() },
+				fake.Always(fake.Reply{Result: fake.Object{"tasks": []any{}}})),
+			fake.InsteadOfError("tasks/list", fake.Refuse(record.InvalidParams, "invalid cursor"))),
 	},
 	ct.Case{
 		ID: "execution.content", Name: "task", Want: "major", Detail: "/required", Good: coreTask,
