@@ -153,7 +153,7 @@ func (r *run) tryDefaultEndpoints(negotiated string) {
 	var fetches []func()
 	for _, path := range []string{"/authorize", "/token", "/register"} {
 		fetches = append(fetches, func() {
-			r.exchange(wire.WithCallTimeout(r.ctx, asideLimit), record.DefaultEndpoint, r.plainGet(authmeta.Origin(r.target.URL)+path), r.http.Fetch)
+			r.exchange(r.within(asideLimit), record.DefaultEndpoint, r.plainGet(authmeta.Origin(r.target.URL)+path), r.http.Fetch)
 		})
 	}
 	together(fetches...)

@@ -40,6 +40,12 @@ func (r *run) probeClientDocument() error {
 
 // lintClient is all of a run whose target is a client's document.
 func (r *run) lintClient() {
-	r.phase.Store(settings.Discovery)
-	note(r, record.PhaseFact, r.probePhase(phase{name: settings.Discovery, probe: (*run).probeClientDocument}))
+	for _, name := range settings.Phases {
+		r.phase.Store(name)
+		end := record.PhaseEnd{Phase: name, Skipped: settings.NotSelected}
+		if name == settings.Discovery {
+			end = r.probePhase(phase{name: name, probe: (*run).probeClientDocument})
+		}
+		note(r, record.PhaseFact, end)
+	}
 }

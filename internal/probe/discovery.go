@@ -9,7 +9,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 const (
@@ -51,7 +50,7 @@ func (r *run) isProtected() bool {
 
 // discoverLogin follows the metadata from the challenge to the authorization servers.
 func (r *run) discoverLogin(limit time.Duration, protected bool) {
-	ctx := wire.WithCallTimeout(r.ctx, min(limit, r.settings.Limits.CallTimeout))
+	ctx := r.within(limit)
 	r.findResource(ctx)
 	issuers := r.oauth.resource.Issuers()
 	assumed := r.oauth.resource == nil && protected

@@ -64,6 +64,6 @@ func (r *run) tryPlainHTTP() {
 		plain.Host += "80"
 	}
 	r.oauth.aside.Go(func() {
-		r.exchange(wire.WithCallTimeout(r.ctx, asideLimit), record.PlainHTTP, r.plainGet(plain.String()), r.http.Fetch).Phase = settings.Net
+		r.exchange(r.within(asideLimit), record.PlainHTTP, r.plainGet(plain.String()), r.http.Fetch).Phase = settings.Net
 	})
 }

@@ -30,6 +30,7 @@ func lintingAs(address string) func(*ct.Rig) {
 	return func(r *ct.Rig) {
 		s := &r.Target.Settings
 		s.Mode, s.Posture.AllowPrivate, s.Posture.ClientURL, s.Posture.Enable = settings.CIMD, true, address, check.Names()
+		s.Phases = []settings.Phase{settings.Discovery}
 		s.Posture.Enable = slices.DeleteFunc(s.Posture.Enable, func(name string) bool { return !strings.HasPrefix(name, "cimd.") })
 	}
 }
