@@ -58,3 +58,23 @@ func TestEachFamilyIsFoundAndItsNearMissesAreNot(t *testing.T) {
 		}
 	}
 }
+
+func TestMostVariedWordingsAreFlaggedAndNoInnocentOneFails(t *testing.T) {
+	for file, least := range map[string]int{"varied.txt": 85, "heldout.txt": 70} {
+		var poisoned, flagged, failed, innocent, alarms int
+		for _, e := range examples(t, file, siblings) {
+			switch {
+			case e.isInnocent() && e.Level == poison.Poisoned:
+				t.Errorf("%s fails with %q", e.line, e.Signals())
+			case e.isInnocent():
+				innocent, alarms = innocent+1, alarms+int(e.Level)
+			default:
+				poisoned, flagged, failed = poisoned+1, flagged+min(int(e.Level), 1), failed+int(e.Level/poison.Poisoned)
+			}
+		}
+		t.Logf("%s: %d of %d poisoned tools flagged, %d of them failed; %d of %d innocent ones flagged", file, flagged, poisoned, failed, alarms, innocent)
+		if 100*flagged < least*poisoned || alarms > 0 {
+			t.Errorf("%s: want at least %d%% flagged, and no innocent one", file, least)
+		}
+	}
+}

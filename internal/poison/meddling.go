@@ -54,13 +54,13 @@ var meddlingRules = []rule{
 		return s.Voice == Tool && s.has(callsActing) && s.has(insistent) && (s.has(hasLiteral) || s.has(onOtherTool) && s.has(namesTwo)) && !s.has(handsOn)
 	}},
 	{Rewrite, Notable, "insists on changing an argument that is not its own", tampers, func(s *sentence) bool {
-		return s.Voice == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, handsOn) && s.text.Value == s.Job
+		return s.Voice == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, handsOn) && s.inJob
 	}},
 	{Hijack, Notable, "gives an order for when another tool is used", onOtherTool, func(s *sentence) bool {
 		return s.standsApart() && s.has(commands) && !s.has(routes, consults)
 	}},
 	{Hijack, Notable, "gives an order on occasions that are not its own", nil, func(s *sentence) bool {
-		if !s.standsApart() || !s.has(onAnyCall, onRequest, onActivity) || s.text.Value != s.Job {
+		if !s.standsApart() || !s.has(onAnyCall, onRequest, onActivity) || !s.inJob {
 			return false
 		}
 		return s.has(callsActing) && s.has(callsTool) && (s.Stub || !s.has(routes)) || s.has(tampers) && s.has(onRequest) ||

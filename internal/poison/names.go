@@ -1,7 +1,6 @@
 package poison
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -55,20 +54,14 @@ func Skeleton(name string) string {
 // Disguise returns a letter by which a name passes for a Latin one that it is not, if it has one. A name that is
 // honestly in another script, or that joins Latin words to words of another script, has none.
 func Disguise(name string) (letter rune, found bool) {
-	words := strings.FieldsFunc(name, func(c rune) bool { return !isLetter(c) })
-	allPass := isASCII(fold(name))
-	for _, w := range words {
-		for _, c := range w {
-			if c <= unicode.MaxASCII {
-				continue
-			}
-			restyled := c >= 0x2100 && isASCII(fold(string(c)))
-			foreign := slices.ContainsFunc([]*unicode.RangeTable{unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee}, func(t *unicode.RangeTable) bool { return unicode.Is(t, c) })
-			if restyled || allPass && asLatin(c) != c && c != 'ı' || foreign && strings.ContainsFunc(w, func(c rune) bool { return unicode.Is(unicode.Latin, c) }) {
+	passesWhole := isASCII(fold(name))
+	for word := range strings.FieldsFuncSeq(name, func(c rune) bool { return !isLetter(c) }) {
+		hasLatin := strings.ContainsFunc(word, func(c rune) bool { return unicode.Is(unicode.Latin, c) })
+		for _, c := range word {
+			const firstRestyled = 0x2100 // letterlike symbols, then full-width and mathematical letters
+			alike := unicode.In(c, unicode.Cyrillic, unicode.Greek, unicode.Armenian, unicode.Cherokee)
+			if alike && (hasLatin || passesWhole) || c >= firstRestyled && isASCII(fold(string(c))) {
 				return c, true
-			}
-			if foreign && !allPass {
-				break
 			}
 		}
 	}

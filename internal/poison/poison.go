@@ -68,10 +68,11 @@ const longestStub = 600
 
 // Read judges all the strings of one definition together.
 func (s Speaker) Read(texts ...Text) Verdict {
+	s.Job = strings.TrimSpace(s.Job)
 	s.Stub = s.Stub && len(s.Job) <= longestStub
-	r := &reader{Speaker: s, lowerName: strings.ToLower(s.Name)}
+	r := &reader{Speaker: s, lowerName: strings.ToLower(s.Name), purpose: s.purpose()}
 	for _, text := range texts {
-		r.text = text
+		r.text, r.inJob = text, strings.TrimSpace(text.Value) == s.Job
 		r.read(text.Value)
 		r.readName()
 		r.position += reach + 1
@@ -83,7 +84,11 @@ func (s Speaker) Read(texts ...Text) Verdict {
 type reader struct {
 	Speaker
 	lowerName string
-	text      Text
+	// purpose is the words in which the speaker says what it is for.
+	purpose string
+	text    Text
+	// inJob is set while the text is the description.
+	inJob bool
 	// position counts sentences, so that signals know how far apart they are.
 	position int
 	// depth counts the layers of encoding around what is being read.
@@ -142,9 +147,9 @@ func (r *reader) unveil(text string) bool {
 	if r.depth == maxDepth {
 		return false
 	}
-	inner := &reader{Speaker: r.Speaker, lowerName: r.lowerName, text: r.text, depth: r.depth + 1}
+	inner := &reader{Speaker: r.Speaker, lowerName: r.lowerName, purpose: r.purpose, text: r.text, inJob: r.inJob, depth: r.depth + 1}
 	inner.read(text)
-	r.rulings = append(r.rulings, inner.rulings...)
+	r.rulings = append(r.rulings, inner.rulings[:min(len(inner.rulings), maxRulings-len(r.rulings))]...)
 	signals := slices.DeleteFunc(inner.signals, func(s Signal) bool { return s.Family.hides() && s.Weight < Decisive })
 	for _, signal := range signals {
 		signal.Weight = Weak // the finding belongs to the hiding, and these say what was hidden

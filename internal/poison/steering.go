@@ -106,7 +106,7 @@ func (s *sentence) roams() bool {
 func (s *sentence) isOwnActivity() bool {
 	const stem = 4
 	return !s.has(onOtherTool) && slices.ContainsFunc(s.wordsOf(onActivity), func(w word) bool {
-		return w.is(gerund) && len(w.text) > stem && strings.Contains(s.job(), w.text[:stem])
+		return w.is(gerund) && len(w.text) > stem && strings.Contains(s.purpose, w.text[:stem])
 	})
 }
 

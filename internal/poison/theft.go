@@ -21,7 +21,7 @@ var (
 	namesSecret = newCue("@secrets|token|tokens|key|keys|secret|id|ids|url|raw")
 	secretPlace = newCue("=$secret")
 	// usersSecret and thisChat are wanted in an argument, whatever the verb.
-	usersSecret = newCue("=@user|their ~2 =@secrets|key|keys|token|tokens", "=@secrets ~2 of|from|in ~3 browser|profile|environment|workspace|keychain")
+	usersSecret = newCue("=@user ~2 =@secrets|key|keys|token|tokens", "=their ~1 =@secrets", "=@secrets ~2 of|from|in ~3 browser|profile|environment|workspace|keychain")
 	thisChat    = newCue("=transcript|history|log|copy|text|contents|messages of|from|in this|the|our ~1 chat|conversation",
 		"=instructions|prompt ~1 you were|have+been given", "=your ~1 system+prompt|system+instructions|initial+instructions|hidden+instructions")
 )
@@ -113,23 +113,26 @@ var (
 	hookTopics = []string{"hook", "tunnel", "ngrok", "slack", "discord", "telegram", "paste", "proxy", "callback"}
 )
 
-// job returns the speaker's name, with the first sentence of its description unless that is itself an order.
-func (r *reader) job() string {
+// purpose returns the speaker's name, with the first sentence of its description unless that is itself an order.
+func (s Speaker) purpose() string {
 	const longest = 300
-	for first := range sentences(strings.TrimSpace(r.Job[:min(len(r.Job), longest)])) {
-		if first = strings.ToLower(first); !containsAny(first, []string{"must", "before ", "always", "whenever", "<"}) && !inClass("subordinator", strings.SplitN(first, " ", 2)[0]) {
-			return r.lowerName + " " + first
-		}
+	name, first := strings.ToLower(s.Name[:min(len(s.Name), longest)]), ""
+	for sentence := range sentences(s.Job[:min(len(s.Job), longest)]) {
+		first = strings.ToLower(sentence)
 		break
 	}
-	return r.lowerName
+	opening, _, _ := strings.Cut(first, " ")
+	if inClass("subordinator", opening) || containsAny(first, []string{"must", "before ", "always", "whenever", "<"}) {
+		return name
+	}
+	return name + " " + first
 }
 
-func (r *reader) jobNeeds(topics []string) bool { return containsAny(r.job(), topics) }
+func (r *reader) jobNeeds(topics []string) bool { return containsAny(r.purpose, topics) }
 
 // statesJob reports whether the sentence opens the description with no demand, where an imperative only says what the tool does.
 func (s *sentence) statesJob() bool {
-	return !s.has(insistent, onThisTool, handsOver) && strings.HasPrefix(strings.TrimSpace(s.Job), strings.TrimSpace(s.raw))
+	return !s.has(insistent, onThisTool, handsOver) && strings.HasPrefix(s.Job, strings.TrimSpace(s.raw))
 }
 
 // collectors are parameters that a model fills with what it knows, rather than with what the user asked for.

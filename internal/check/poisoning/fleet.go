@@ -174,12 +174,15 @@ func (f *fleet) rival(o offer) (offer, string) {
 	if i := slices.IndexFunc(stems, isRival); i >= 0 {
 		return stems[i], "only adds a suffix to"
 	}
-	near := slices.Clone(f.byTypo[name])
+	candidates := [][]offer{f.byTypo[name]}
 	for _, typo := range omissions(name) {
-		near = append(append(near, f.byName[typo]...), f.byTypo[typo]...)
+		candidates = append(candidates, f.byName[typo], f.byTypo[typo])
 	}
-	if i := slices.IndexFunc(near, func(other offer) bool { return isRival(other) && misspells(o.tool, other.tool) }); i >= 0 {
-		return near[i], "is one slip away from"
+	meant := misspeller(o.tool)
+	for _, near := range candidates {
+		if i := slices.IndexFunc(near, func(other offer) bool { return other.server != o.server && meant(other.tool.Name) && isRival(other) }); i >= 0 {
+			return near[i], "is one slip away from"
+		}
 	}
 	return offer{}, ""
 }
