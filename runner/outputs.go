@@ -30,7 +30,7 @@ type outputs struct {
 
 func openOutputs(p *plan.Plan) (o *outputs, err error) {
 	o = &outputs{plan: p}
-	if slices.ContainsFunc(p.Outputs, func(output plan.Output) bool { return output.Format.NeedsRecords }) {
+	if needsRecords(p) {
 		o.records = map[string]*record.Record{}
 	}
 	o.lean = len(p.Targets) >= render.LargeFleet && !p.KeepPasses && !p.Verbose &&
@@ -39,6 +39,18 @@ func openOutputs(p *plan.Plan) (o *outputs, err error) {
 		o.folder, err = folder.Open(p.ReportDir)
 	}
 	return o, err
+}
+
+func needsRecords(p *plan.Plan) bool {
+	var formats []render.Format
+	if p.ReportDir != "" {
+		formats = render.RootFiles()
+	}
+	for _, output := range p.Outputs {
+		formats = append(formats, output.Format)
+	}
+	large := len(p.Targets) >= render.LargeFleet || p.Merge != nil && len(p.Merge.Targets) >= render.LargeFleet
+	return slices.ContainsFunc(formats, func(f render.Format) bool { return f.NeedsRecords || f.ShowsRecords && !large })
 }
 
 func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) error {

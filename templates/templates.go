@@ -1,9 +1,9 @@
-// Package templates holds the templates of the reports. It is for passmcp's own use.
+// Package templates holds the templates, style and scripts of the reports and pages. It is for passmcp's own use.
 package templates
 
 import "embed"
 
 // FS holds the templates. Their names and contents may change in any release.
 //
-//go:embed *.tmpl
+//go:embed *.tmpl *.css *.js
 var FS embed.FS

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,11 +24,16 @@ var _ = register(func() *cobra.Command {
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			var found []*check.Check
 			for _, id := range ids {
-				matches := check.Find(id)
-				if len(matches) == 0 {
+				names := check.Expand(id)
+				if exact := check.Find(id); len(exact) > 0 {
+					names = []string{id}
+				}
+				if len(names) == 0 {
 					return fmt.Errorf("there is no check %q%s", id, suggest.Hint(id, check.Names()))
 				}
-				found = append(found, matches...)
+				for _, name := range names {
+					found = append(found, slices.DeleteFunc(check.Find(name), func(c *check.Check) bool { return slices.Contains(found, c) })...)
+				}
 			}
 			return render.CheckDetails(cmd.OutOrStdout(), *format, found)
 		},

@@ -2,11 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -54,11 +50,5 @@ var _ = register(func() *cobra.Command {
 })
 
 func withDemoServer(ctx context.Context, address string, use func(endpoint string) error) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return fmt.Errorf("serve acme-crm: %w", err)
-	}
-	server := &http.Server{Handler: fakeserver.AcmeCRM().Handler(), ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
-	return errors.Join(use("http://"+listener.Addr().String()+fakeserver.StreamablePath), server.Close())
+	return whileServing(ctx, address, fakeserver.AcmeCRM().Handler(), func(origin string) error { return use(origin + fakeserver.StreamablePath) })
 }

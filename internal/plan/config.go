@@ -60,17 +60,17 @@ func (b *Builder) configPaths(named string) []string {
 	switch {
 	case named != "":
 		return append([]string{named}, paths...)
-	case noTarget && exists(config.OwnName):
+	case noTarget && b.finds(config.OwnName):
 		return []string{config.OwnName}
-	case len(paths) == 0 && b.Defaults.Mode == settings.Scan && exists(config.PostureName):
+	case len(paths) == 0 && b.Defaults.Mode == settings.Scan && b.finds(config.PostureName):
 		return []string{config.PostureName}
 	}
 	return paths
 }
 
-func exists(path string) bool {
+func (b *Builder) finds(path string) bool {
 	_, err := os.Stat(path)
-	return err == nil
+	return err == nil && !b.namedFilesOnly
 }
 
 // set gives a flag its value from a config, unless the command line has.

@@ -110,7 +110,7 @@ func (b *Builder) addSuppressions(ignoreFile string) error {
 		b.Gate.Suppressions = append(b.Gate.Suppressions, file.Suppressions...)
 	}
 	if ignoreFile == "" {
-		if ignoreFile = config.IgnoreName; !exists(ignoreFile) {
+		if ignoreFile = config.IgnoreName; !b.finds(ignoreFile) {
 			return nil
 		}
 	}

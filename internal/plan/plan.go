@@ -87,6 +87,9 @@ type Builder struct {
 	// UntrustedFiles says that a stranger may have written the config, which then cannot widen what a run may do.
 	UntrustedFiles bool
 
+	// namedFilesOnly keeps files in the working directory from being found by themselves.
+	namedFilesOnly bool
+
 	configs []*config.File
 	steps   []func() error
 }

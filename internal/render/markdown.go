@@ -92,13 +92,7 @@ type page struct {
 }
 
 func mark(passed, complete bool) string {
-	switch {
-	case !complete:
-		return "⚠️"
-	case passed:
-		return "✅"
-	}
-	return "❌"
+	return map[string]string{"incomplete": "⚠️", "pass": "✅", "fail": "❌"}[verdictWord(passed, complete)]
 }
 
 func newPage(run Run, options MarkdownOptions) page {

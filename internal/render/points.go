@@ -33,6 +33,11 @@ func defectsOf(report *result.Report) []result.Finding {
 	return defects
 }
 
+// isOfAServer is false for a report on a file, to which most phases never apply.
+func isOfAServer(report *result.Report) bool {
+	return report.Mode != string(settings.Lint) && report.Mode != string(settings.CIMD)
+}
+
 // gap is something that a run left unchecked, with the reason.
 type gap struct {
 	What     string
@@ -44,7 +49,7 @@ type gap struct {
 func gapsOf(report *result.Report) []gap {
 	var gaps []gap
 	for _, phase := range report.Phases {
-		if phase.Skipped != "" && report.Mode != string(settings.Lint) {
+		if phase.Skipped != "" && isOfAServer(report) {
 			if last := len(gaps) - 1; last >= 0 && gaps[last].Why == phase.Skipped {
 				gaps[last].What += ", " + phase.Title
 			} else {

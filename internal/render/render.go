@@ -39,6 +39,8 @@ type Format struct {
 	// File is its name at the root of the report folder, if it belongs there.
 	File         string
 	NeedsRecords bool
+	// ShowsRecords asks for them only below the size of a large fleet.
+	ShowsRecords bool
 	// DefectsSuffice says that in a large fleet it shows no finding that passed, so that those need not be kept.
 	// It must hold for every format that has a File.
 	DefectsSuffice bool

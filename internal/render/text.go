@@ -9,7 +9,6 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/escape"
 	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -92,13 +91,8 @@ func (t *terminal) overview() {
 }
 
 func (t *terminal) verdict(passed, complete bool) string {
-	switch {
-	case !complete:
-		return t.paint(yellow, "INCOMPLETE")
-	case passed:
-		return t.paint(green, "PASS")
-	}
-	return t.paint(red, "FAIL")
+	word := verdictWord(passed, complete)
+	return t.paint(map[string]string{"incomplete": yellow, "pass": green, "fail": red}[word], strings.ToUpper(word))
 }
 
 func (t *terminal) target(target result.TargetSummary) {
@@ -120,7 +114,7 @@ func (t *terminal) target(target result.TargetSummary) {
 	t.gaps(gapsOf(report))
 	c := report.Counts
 	totals := fmt.Sprintf("%d passed, %d failed, %d warned, %d noted", c.Pass, c.Fail, c.Warn, c.Info)
-	if report.Mode != string(settings.Lint) {
+	if isOfAServer(report) {
 		totals += fmt.Sprintf(" · %s in %s", plural(report.Telemetry.Requests, "request"), time.Duration(report.DurationMS)*time.Millisecond)
 		if target.Complete {
 			t.categories(report.Score)

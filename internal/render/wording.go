@@ -17,6 +17,14 @@ func outcome(target result.TargetSummary) string {
 	return fmt.Sprintf("%s / 100 (%s)", Number(*target.Score), target.Grade)
 }
 
+// Headline gives a target's verdict in a line or two of plain text.
+func Headline(t result.TargetSummary) string {
+	if !t.Complete {
+		return verdictOn(t)
+	}
+	return outcome(t) + ". " + verdictOn(t)
+}
+
 func aboutServer(report *result.Report) []string {
 	parts := []string{report.Target.Endpoint}
 	if server := report.Server; server.ProtocolVersion != "" {
@@ -73,6 +81,9 @@ func verdictOn(t result.TargetSummary) string {
 		sentences = append(sentences, "The gate failed on "+strings.Join(t.Reasons, "; ")+".")
 	default:
 		sentences = append(sentences, "The gate holds.")
+	}
+	if calls := t.Report.Execution; t.Complete && len(calls.Called)+len(calls.NotCalled) > 0 && len(calls.Exercised) == 0 {
+		sentences = append(sentences, "No tool was exercised.")
 	}
 	if t.Report.Mode == string(settings.Scan) {
 		sentences = append(sentences, "This was a passive scan.")

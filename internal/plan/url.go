@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+// ForURL makes the plan for one endpoint that a request names. Whatever the request says, the plan starts no program,
+// and takes nothing from the environment or from files in the working directory. token may be empty; flags are trusted.
+func ForURL(mode settings.Mode, endpoint, token string, flags ...string) (*Plan, error) {
+	address, err := target.ParseURL(strings.TrimSpace(endpoint))
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(token) != "" {
+		flags = append(slices.Clip(flags), "--token-stdin")
+	}
+	set := pflag.NewFlagSet(string(mode), pflag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	b := NewBuilder(mode, set, System{Getenv: func(string) string { return "" }, Stdin: strings.NewReader(token)})
+	b.namedFilesOnly, b.KeepPasses = true, true
+	b.Declared = func(defaults settings.Settings) ([]*target.Target, error) {
+		return []*target.Target{{URL: address, Settings: defaults}}, nil
+	}
+	if err := set.Parse(flags); err != nil {
+		return nil, err
+	}
+	return b.Build()
+}

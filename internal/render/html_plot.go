@@ -1,0 +1,53 @@
+package render
+
+import (
+	"math"
+	"slices"
+
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+const maxDotsInARow = 50
+
+// latencyPlot has a row for each timed call, on one logarithmic axis. Places are percentages of its width.
+type latencyPlot struct {
+	Rows []latencyRow
+	// Ticks are at the powers of ten.
+	Ticks []tick
+}
+
+type latencyRow struct {
+	result.Latency
+	Dots   []string
+	Median string
+}
+
+type tick struct{ Label, Place string }
+
+func plotOf(latencies []result.Latency) *latencyPlot {
+	const fastestMS, margin = 0.1, 6.0
+	var samples []float64
+	for _, latency := range latencies {
+		samples = append(samples, latency.SamplesMS...)
+	}
+	if len(samples) == 0 {
+		return nil
+	}
+	exponent := func(ms float64) float64 { return math.Log10(max(ms, fastestMS)) }
+	low := math.Floor(exponent(slices.Min(samples)))
+	high := max(math.Ceil(exponent(slices.Max(samples))), low+1)
+	place := func(ms float64) string { return Number(margin+(100-2*margin)*(exponent(ms)-low)/(high-low)) + "%" }
+
+	plot := &latencyPlot{}
+	for power := low; power <= high; power++ {
+		plot.Ticks = append(plot.Ticks, tick{Number(math.Pow(10, power)), place(math.Pow(10, power))})
+	}
+	for _, latency := range latencies {
+		row := latencyRow{Latency: latency, Median: place(latency.P50MS)}
+		for _, sample := range latency.SamplesMS[:min(len(latency.SamplesMS), maxDotsInARow)] {
+			row.Dots = append(row.Dots, place(sample))
+		}
+		plot.Rows = append(plot.Rows, row)
+	}
+	return plot
+}
