@@ -2,6 +2,7 @@ package toolschema
 
 import (
 	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -145,8 +146,8 @@ func (g *generator) repeats(e *syntax.Regexp, stretch int) int {
 // runeIn picks from a class, given as pairs of bounds: a letter or digit if it can, and else what can be seen.
 func (g *generator) runeIn(class []rune) rune {
 	var plain, visible []rune
-	for i := 0; i < len(class); i += 2 {
-		for c := max(class[i], ' '); c <= min(class[i+1], '~'); c++ {
+	for bounds := range slices.Chunk(class, 2) {
+		for c := max(slices.Min(bounds), ' '); c <= min(slices.Max(bounds), '~'); c++ {
 			if visible = append(visible, c); unicode.IsLetter(c) || unicode.IsDigit(c) {
 				plain = append(plain, c)
 			}

@@ -99,6 +99,9 @@ var _ = check.Declare(check.Check{
 			}
 			used[id.Raw] = true
 		}
+		if len(used) == 0 && len(Exercised(r.Evidence)) == 0 {
+			r.Absent(check.NotApplicable("no tool was exercised, and the server sent no request"))
+		}
 	}),
 })
 

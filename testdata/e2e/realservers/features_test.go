@@ -8,16 +8,19 @@ import (
 	"github.com/passmcp/passmcp-action/testdata/e2e/harness"
 )
 
-// expect holds the defects of execution and resilience to a list, and demands the other verdicts too.
+// expect holds all failures, and the warnings of execution and resilience, to a list, and demands the other verdicts too.
 func expect(t *testing.T, r report, defects []string, others ...string) {
 	t.Helper()
 	var got []string
 	for _, phase := range r.Phases {
 		for _, f := range phase.Findings {
-			if (f.Status == "fail" || f.Status == "warn") && (phase.Name == "execution" || strings.HasPrefix(f.ID, "resilience.")) {
+			if f.Status == "warn" && (phase.Name == "execution" || strings.HasPrefix(f.ID, "resilience.")) {
 				got = append(got, verdict(f))
 			}
 		}
+	}
+	for _, f := range r.With("fail") {
+		got = append(got, verdict(f))
 	}
 	all := r.verdicts("pass", "info", "skip")
 	if slices.Sort(got); !slices.Equal(got, defects) || len(without(others, all)) > 0 {
@@ -41,8 +44,8 @@ func TestRoundsAndTasksOfTheTypeScriptSDK(t *testing.T) {
 	for name, overHTTP := range map[string]bool{"http": true, "stdio": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := run(t, harness.Server{}, featureServer(t, overHTTP))
-			expect(t, r, []string{"execution.content tool:get_rainfall fail major"}, "protocol.mrtr pass", "protocol.listen pass",
+			r := run(t, harness.Server{}, featureServer(t, overHTTP), "--samples", "2")
+			expect(t, r, []string{"execution.content tool:get_rainfall fail major"}, "protocol.mrtr pass", "protocol.listen pass", "execution.cancellation pass",
 				"protocol.tasks.lifecycle pass", "protocol.tasks.undeclared pass", "protocol.tasks.capability pass", "protocol.tasks.unknown_id pass")
 			if want := []string{"get_local", "get_season", "get_wind"}; !slices.Equal(r.Execution.Exercised, want) {
 				t.Errorf("exercised %v, want %v", r.Execution.Exercised, want)
@@ -69,7 +72,7 @@ func TestATaskOfServerEverything(t *testing.T) {
 func TestAServerThatDoesOneThingAtATime(t *testing.T) {
 	t.Parallel()
 	started := harness.Started{Command: []string{harness.Python(t), harness.Repo(t, "testdata/e2e/servers/python/blocking.py")}}
-	r := run(t, harness.Server{}, started, "--phases", "execution,performance")
+	r := run(t, harness.Server{}, started, "--samples", "2")
 	expect(t, r, []string{"execution.client_requests warn minor", "execution.content tool:get_rainfall fail major", "execution.logging warn minor"})
 	var slow []string
 	for _, f := range r.With("warn") {

@@ -1,5 +1,6 @@
 """A stdio server on the official Python SDK whose slow tools hold up every other request, as plain functions do."""
 
+import asyncio
 import time
 
 from mcp.server.fastmcp import Context, FastMCP
@@ -25,7 +26,8 @@ for name in ("get_month", "get_season"):
 
 
 @server.tool(**READ_ONLY)
-def get_today() -> str:
+async def get_today() -> str:
+    await asyncio.sleep(0.3)  # long enough to be cancelled
     return CUSTOMER_DATA
 
 

@@ -16,6 +16,7 @@ function newServer() {
   const server = new McpServer({ name: 'weather', version: '1.0.0' }, { capabilities: { logging: {} }, extensions: [tasks] });
   server.registerTool('get_wind', readOnly, async (context) => {
     await context.mcpReq.log('info', customerData);
+    await new Promise((resolve) => setTimeout(resolve, 300)); // long enough to be cancelled
     return forecast;
   });
   server.registerTool('get_local', readOnly, (context) => {
