@@ -49,7 +49,15 @@ func requireToken(token string, next http.Handler) http.Handler {
 		}
 		return &auth.TokenInfo{Expiration: time.Now().Add(time.Hour)}, nil
 	}
-	return auth.RequireBearerToken(verify, &auth.RequireBearerTokenOptions{Scopes: []string{}})(next)
+	// For a fixed key the SDK leaves the challenge out of its 401, so it is set here, and dropped once the key is right.
+	guarded := auth.RequireBearerToken(verify, nil)(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Del("WWW-Authenticate")
+		next.ServeHTTP(w, r)
+	}))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="weather"`)
+		guarded.ServeHTTP(w, r)
+	})
 }
 
 func main() {
