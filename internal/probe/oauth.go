@@ -46,7 +46,10 @@ type authServer struct {
 func (r *run) probeAfterwards(blocked bool) {
 	if !blocked && !r.target.IsStdio() && r.settings.Selects(settings.Auth) {
 		r.phase.Store(settings.Auth)
-		r.inEachSession((*client).probeSessionGuard)
+		// The contact has the sessions even when the handshake phase is left out.
+		for _, c := range r.contact(r.identity()).sessions {
+			c.probeSessionGuard()
+		}
 	}
 	r.oauth.aside.Wait()
 	if r.oauth.unregister != nil {

@@ -103,8 +103,10 @@ var loginOf = check.Memo(func(e *check.Evidence) login {
 // revisionOf returns the revision that the user named, or else the negotiated one, or else the newest.
 func revisionOf(e *check.Evidence, hasResourceMetadata bool) string {
 	revision := slices.Max(settings.Revisions)
-	if sessions, _ := check.Sessions(e); len(sessions) > 0 {
-		revision = sessions[0].Revision
+	for _, c := range record.ContactFact.All(e.Record) {
+		if c.Value.Opened {
+			revision = e.Event(c.Value.Decisive).Revision
+		}
 	}
 	if hasResourceMetadata {
 		revision = max(revision, settings.Rev20250618) // clients act on it whatever is negotiated later
