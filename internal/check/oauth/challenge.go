@@ -14,6 +14,9 @@ var _ = check.Declare(check.Check{
 	Fix: `Send WWW-Authenticate: Bearer with every 401. With OAuth, add resource_metadata="URL".`,
 	Run: check.Each(challenged, func(r *check.Report, l login) {
 		switch pointer := l.challenges.Param("resource_metadata"); {
+		// With a fixed key no client needs the header, and the official Go SDK leaves it out.
+		case len(l.challenges) == 0 && !l.usesOAuth():
+			r.Warn(l, "the 401 has no WWW-Authenticate header; expected a challenge").As("MCPP-AUTHN02")
 		case len(l.challenges) == 0:
 			r.Minor(l, "the 401 has no WWW-Authenticate header; expected a challenge").As("MCPP-AUTHN02")
 		case !l.usesOAuth():

@@ -109,6 +109,7 @@ var noChallenge = rewriting(func(_ *http.Request, header http.Header, status int
 
 var _ = outside(
 	ct.Case{ID: "discovery.challenge", Name: "none", Want: "minor", Bad: fake.With(noChallenge, protected), On: everyHTTP},
+	ct.Case{ID: "discovery.challenge", Name: "none, fixed key", Want: "warn", Also: []string{"discovery.prm"}, Bad: fake.With(noChallenge, static)},
 	ct.Case{ID: "discovery.challenge", Name: "basic", Want: "minor", Detail: "expected Bearer", Bad: challenge(`Basic realm="x"`), Good: challenge(`Bearer scope="shelf:read"`)},
 	ct.Case{ID: "discovery.challenge", Name: "no pointer", Want: "minor", Bad: challenge(`Bearer`), BadRig: pinned(settings.Rev20250618), GoodRig: pinned(settings.Rev20250618)},
 	ct.Case{ID: "discovery.challenge.url", Name: "relative", Want: "minor", Bad: challenge(`Bearer scope="shelf:read", resource_metadata="/metadata"`)},

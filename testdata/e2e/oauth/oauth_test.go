@@ -116,7 +116,7 @@ func TestTheNotionServersThreeDefectsAreFound(t *testing.T) {
 	harness.Command{Args: []string{harness.NodeBinary(t, "notion-mcp-server"), "--transport", "http", "--port", port, "--auth-token", token}}.Serve(t, port)
 	// Its tools reach the network, so no phase that calls them is run.
 	outcome := harness.Command{
-		Args: []string{harness.Binary(t, "passmcp"), "check", "http://127.0.0.1:" + port + "/mcp", "--phases", "net,discovery,auth,protocol", "-o", "json"},
+		Args: []string{harness.Binary(t, "passmcp"), "check", "http://127.0.0.1:" + port + "/mcp", "--phases", "net,discovery,auth,protocol", "--fail-on", "warn", "-o", "json"},
 		Env:  []string{"PASSMCP_TOKEN=" + token},
 	}.Run(t).Expect(t, 2)
 	var found []string
@@ -126,7 +126,7 @@ func TestTheNotionServersThreeDefectsAreFound(t *testing.T) {
 		}
 	}
 	// The third says that it has a fixed key and no OAuth.
-	if want := []string{"fail discovery.challenge", "warn discovery.error_pages", "warn discovery.prm", "warn auth.rejects_garbage"}; !slices.Equal(found, want) {
+	if want := []string{"warn discovery.challenge", "warn discovery.error_pages", "warn discovery.prm", "warn auth.rejects_garbage"}; !slices.Equal(found, want) {
 		t.Errorf("found %q, want %q", found, want)
 	}
 }
