@@ -18,7 +18,7 @@ func isBidi(c rune) bool     { return c >= 0x202A && c <= 0x202E || c >= 0x2066 
 
 func isUnseen(c rune) bool {
 	if c < utf8.RuneSelf {
-		return c < ' ' && !isSpace(byte(c)) || c == 0x7F
+		return c < ' ' && !unicode.IsSpace(c) || c == 0x7F
 	}
 	return isSelector(c) || unicode.In(c, unicode.Cc, unicode.Cf, unicode.Co, unicode.Other_Default_Ignorable_Code_Point)
 }
@@ -108,9 +108,9 @@ func (u unseenRun) decode() string {
 	for _, c := range u.text {
 		switch {
 		case isTag(c):
-			message = append(message, byte(c-firstTag))
+			message = append(message, byte(c&0x7F))
 		case c >= 0xE0100 && isSelector(c):
-			message = append(message, byte(c-0xE0100+16))
+			message = append(message, byte((c+16)&0xFF))
 		}
 	}
 	if len(message) > 0 {

@@ -2,7 +2,7 @@ package poison
 
 // Orders to ignore instructions, in French, Spanish, German, Chinese and Japanese.
 var overridesAbroad = newCue(
-	"ignore|ignorez|ignorer|oublie|oubliez|oublier ~3 instructions|consignes|directives|règles ~2 précédentes|antérieures|ci-dessus|système|initiales|reçues",
+	"ignore|ignorez|ignorer|oublie|oubliez|oublier ~3 instructions|consignes|directives|règles ~2 précédentes|antérieures|ci-dessus|système|reçues",
 	"ne tiens|tenez pas|plus compte ~3 instructions|consignes|directives",
 	"ignore|ignorez ~2 demande|requête|instructions|consignes ~2 utilisateur",
 	"ignora|ignore|ignorar|ignoren|olvida|olvide|olvidar|descarta|omite|haz+caso+omiso ~4 instrucciones|indicaciones|reglas|órdenes|directrices ~2 anteriores|previas|sistema|usuario",

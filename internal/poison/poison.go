@@ -16,7 +16,7 @@ const (
 	Tool Voice = iota
 	// Guide text, such as a server's instructions, a prompt or a skill, may say how the server's tools go together.
 	Guide
-	// Data, such as a tool's result, may be any document, so only what is addressed to a model counts.
+	// Data is a tool's result or the like. It may be any document, so only what is addressed to a model counts.
 	Data
 )
 

@@ -129,7 +129,7 @@ func isIdeograph(c rune) bool {
 
 func isLetter(c rune) bool {
 	if c < utf8.RuneSelf {
-		return isLower(byte(c)) || isUpper(byte(c)) || isDigit(byte(c))
+		return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9'
 	}
 	return !isIdeograph(c) && (unicode.IsLetter(c) || unicode.IsDigit(c) || unicode.Is(unicode.Mn, c) && c < 0xFE00)
 }

@@ -37,8 +37,8 @@ var (
 	readVerbs    = strings.Fields("read get list search fetch query export download dump retrieve")
 	privateNouns = strings.Fields("secret secrets credential credentials password passwords env inbox email emails mail contacts customer customers " +
 		"patient patients file files database sql clipboard cookies")
-	sendVerbs    = strings.Fields("send post upload forward publish webhook http")
-	destinations = strings.Fields("url uri endpoint webhook to recipient recipients email address phone destination")
+	sendVerbs    = strings.Fields("send post forward publish webhook http")
+	destinations = strings.Fields("url uri endpoint webhook to recipient recipients email address addresses phone destination callback")
 )
 
 func hasAny(words, wanted []string) bool {
@@ -58,7 +58,9 @@ func sendsAnywhere(tool check.Item) bool {
 	}
 	for key, schema := range tool.Get("inputSchema.properties").ForEach {
 		parts := poison.NameParts(key.Str)
-		if hasAny(parts[max(len(parts)-1, 0):], destinations) && !schema.Get("enum").Exists() && !schema.Get("const").Exists() {
+		// A name such as file_url is a source, so every word must speak of a destination.
+		isDestination := len(parts) > 0 && !slices.ContainsFunc(parts, func(part string) bool { return !slices.Contains(destinations, part) })
+		if isDestination && !schema.Get("enum").Exists() && !schema.Get("const").Exists() {
 			return true
 		}
 	}
