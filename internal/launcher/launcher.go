@@ -8,9 +8,11 @@ import (
 
 // base returns a program's name without its folder, or the ending that Windows and npm give it.
 func base(path string) string {
-	name := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
+	name := path[strings.LastIndexAny(path, `/\`)+1:]
 	for _, ending := range []string{".exe", ".cmd", "-cli.js"} {
-		name = strings.TrimSuffix(name, ending)
+		if short, has := strings.CutSuffix(strings.ToLower(name), ending); has {
+			return short
+		}
 	}
 	return name
 }

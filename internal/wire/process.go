@@ -19,8 +19,8 @@ const (
 	exitGrace = 2 * time.Second
 	// termGrace is also how long its children get to follow it.
 	termGrace = time.Second
-	// maxLeftoverNames bounds what the record says of processes that stayed.
-	maxLeftoverNames = 10
+	// These bound what the record says of processes that stayed.
+	maxLeftoverNames, maxLeftoverName = 10, 100
 	// settleGrace covers the moment between a process closing its pipes and being seen to exit.
 	settleGrace = 250 * time.Millisecond
 )
@@ -219,7 +219,7 @@ func (p *process) runningNames() []string {
 	}
 	var names []string
 	for _, program := range p.tree.Running() {
-		names = append(names, launcher.Name(program.Args))
+		names = append(names, record.Excerpt(launcher.Name(program.Args), maxLeftoverName))
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)

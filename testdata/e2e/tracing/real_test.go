@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -58,6 +59,12 @@ func TestNpxMayReadItsOwnSettings(t *testing.T) {
 	}
 }
 
+func childrensCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkOverhead takes turns, so that both ways meet the same load, and reports medians.
 func BenchmarkOverhead(b *testing.B) {
 	server := harness.Real(b, "filesystem/stdio").Args()
@@ -65,9 +72,9 @@ func BenchmarkOverhead(b *testing.B) {
 	times := map[string][]time.Duration{}
 	for b.Loop() {
 		for way, flags := range ways {
-			started := time.Now()
+			started, used := time.Now(), childrensCPU()
 			harness.Passmcp(b, slices.Concat([]string{"check", "--fail-on", "never"}, flags, server)...).Expect(b, 0)
-			times[way] = append(times[way], time.Since(started))
+			times[way], times[way+"-cpu"] = append(times[way], time.Since(started)), append(times[way+"-cpu"], childrensCPU()-used)
 		}
 	}
 	for way, taken := range times {
