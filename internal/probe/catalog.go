@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/wire"
 )
-
-// undeclaredLimit is the wait for a list that is not declared, from a server that leaves unknown methods unanswered.
-const undeclaredLimit = 2 * time.Second
 
 // probeCatalog reads every list to its end. A list that is cut off blocks the run, since the rest goes unchecked.
 func (r *run) probeCatalog() error {
@@ -70,7 +66,7 @@ func (c *client) readList(list record.List, label record.Label) ([]gjson.Result,
 	)
 	ctx := c.run.ctx
 	if c.ignoresUnknown.Load() && !c.declares(list.Capability) {
-		ctx = c.run.within(undeclaredLimit)
+		ctx = c.run.within(ignoredLimit)
 	}
 	for page := 1; ; page++ {
 		answer := c.send(request{label: label, method: list.Method, params: params, ctx: ctx})

@@ -119,7 +119,8 @@ func (r *run) discoverInProcess(k *contact, startUp time.Duration) {
 
 // discoverOrPing sends a ping behind server/discover, so that a server which ignores it need not be waited for.
 func (c *client) discoverOrPing(patience time.Duration) (answer reply, pinged bool) {
-	ctx, stop := context.WithCancelCause(c.run.ctx)
+	// The first process has shown how long an answer takes, so one that ignores the ping too is not given the whole limit.
+	ctx, stop := context.WithCancelCause(c.run.within((5 * patience).Round(time.Second)))
 	together(func() {
 		defer stop(wire.ErrEnough)
 		answer = c.discover(ctx)

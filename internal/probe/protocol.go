@@ -17,6 +17,8 @@ const (
 	// headStart is how long a probe has the server to itself. One that kills the server is then known, and those that
 	// hang are waited for together.
 	headStart = 100 * time.Millisecond
+	// ignoredLimit is the wait for a method that the server may not know, once it has let a whole time limit pass on one.
+	ignoredLimit = 3 * time.Second
 	// maxBroken is how many processes of one session the probes may break.
 	maxBroken = 3
 )
@@ -27,6 +29,7 @@ func (r *run) probeProtocol() error {
 		control := c.send(c.liveness(record.Liveness))
 		if !control.HasResult() {
 			c.pingless.Store(true)
+			c.ignoresUnknown.Store(control.Failed(record.TimedOut))
 			if control = c.send(c.liveness(record.StandIn)); control.Failure != nil {
 				return
 			}
@@ -58,13 +61,12 @@ func (c *client) probeProcess(control *record.Event) {
 		h := newHealth(other)
 		h.expendable = true
 		other.health.Store(h)
+		other.ignoresUnknown.Store(c.ignoresUnknown.Load())
 		if left = other.sendInTurn(left, control); !h.isLost() {
 			other.health.Store(nil) // the fences show what the frames do to it
 			other.sendInvalidFrames(control)
 		}
-		if other.ignoresUnknown.Load() {
-			c.ignoresUnknown.Store(true)
-		}
+		c.ignoresUnknown.Store(other.ignoresUnknown.Load())
 		if other.close(); !h.isLost() || broken == maxBroken || h.culprit.Failed(record.TimedOut) {
 			return
 		}
@@ -123,7 +125,9 @@ func (c *client) sendInTurn(requests []request, control *record.Event) (unsent [
 		if h := c.watcher(); h != nil && h.isLost() {
 			return requests[i:]
 		}
-		q.control = control
+		if q.control = control; c.ignoresUnknown.Load() {
+			q.ctx = c.run.within(ignoredLimit)
+		}
 		answered := make(chan struct{})
 		group.Go(func() {
 			defer close(answered)

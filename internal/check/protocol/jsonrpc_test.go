@@ -73,6 +73,15 @@ var _ = ct.Add(
 	},
 	ct.Case{ID: "protocol.unknown_method", Name: "exits", Want: "major", Detail: "exit status 1", Bad: onUnknownMethod(exit), On: []ct.Setup{ct.Stdio, ct.DualStdio}},
 	ct.Case{ID: "protocol.unknown_method", Name: "freezes", Want: "major", Detail: "no answer", Bad: freezingAt("passmcp/no-such-method"), BadRig: ct.Impatient, On: []ct.Setup{ct.Stdio}},
+	ct.Case{
+		ID: "protocol.unknown_method", Name: "accepts-all", Want: "minor",
+		Bad: fake.With(func(s *fake.Server) { s.Resources = nil }, fake.When(func(*fake.Call) bool { return true }, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
+			if reply := next(); reply.Error == nil || reply.Error.Code != record.MethodNotFound {
+				return reply
+			}
+			return emptyResult
+		})),
+	},
 	ct.Case{ID: "protocol.unknown_method", Name: "hangs-up", Want: "major", Detail: "closed the connection", Bad: onUnknownMethod(hangUp)},
 	ct.Case{
 		ID: "protocol.invalid_request", Want: "warn", On: everyTransport,

@@ -69,7 +69,7 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(messages, func(r *check.Report, m message) {
 		for _, fault := range m.faults() {
 			switch path := fault.Path; {
-			case judgedElsewhere(m, fault):
+			case judgedElsewhere(m, fault), fault.Seen == record.Missing && acceptsAnyMethod(r) && m.Result().Raw == "{}":
 			case fault.Seen == record.Missing && path != "result.resultType", !strings.Contains(path, "."):
 				r.Major(m, "in %s, %s is %s; expected %s", m.name(), placeOf(m, fault), fault.Seen, fault.Expected)
 			default:
