@@ -1,6 +1,7 @@
 package login
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os"
@@ -11,7 +12,7 @@ import (
 func TestOnlyTheRedirectWithOurStateIsTaken(t *testing.T) {
 	answers := make(chan url.Values, 3)
 	for _, address := range []string{"/callback?code=forged", "/callback?state=theirs&code=forged", "/callback?state=ours&code=real"} {
-		callback("ours", answers)(httptest.NewRecorder(), httptest.NewRequest("GET", address, nil))
+		callback("ours", answers)(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, address, nil))
 	}
 	if len(answers) != 1 || (<-answers).Get("code") != "real" {
 		t.Error("a forged redirect was taken, or the real one was not")

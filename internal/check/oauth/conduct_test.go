@@ -28,7 +28,7 @@ func TestAScanSendsOnlyValidRequestsThatChangeNothing(t *testing.T) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		sent, isPassive := r.Header.Get("Authorization"), gjson.ValidBytes(body) && slices.Contains(passive, gjson.GetBytes(body, "method").Str)
-		if r.Method == "POST" && !isPassive || sent != "" && (sent != "Bearer "+token || r.URL.Path != fake.StreamablePath) || r.Header.Get("Origin")+r.URL.RawQuery != "" ||
+		if r.Method == http.MethodPost && !isPassive || sent != "" && (sent != "Bearer "+token || r.URL.Path != fake.StreamablePath) || r.Header.Get("Origin")+r.URL.RawQuery != "" ||
 			r.Header.Get("Mcp-Session-Id") != "" && sent == "" {
 			t.Errorf("the server got %s %s %s with %v", r.Method, r.URL, body, r.Header)
 		}
@@ -45,7 +45,7 @@ func TestNoCredentialReachesAnotherOrigin(t *testing.T) {
 	t.Parallel()
 	var visits atomic.Int64
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if visits.Add(1); r.Method != "GET" || r.Header.Get("Authorization")+r.Header.Get("X-API-Key") != "" {
+		if visits.Add(1); r.Method != http.MethodGet || r.Header.Get("Authorization")+r.Header.Get("X-API-Key") != "" {
 			t.Errorf("another origin got %s %s with %v", r.Method, r.URL, r.Header)
 		}
 		http.NotFound(w, r)

@@ -13,7 +13,7 @@ import (
 
 // wasServed reports whether the server did what a request asked, be it to open a stream.
 func wasServed(e *record.Event) bool {
-	return e.Succeeded() || e.Method == "GET" && e.Status == 200 && e.MediaType() == "text/event-stream"
+	return e.Succeeded() || e.Method == "GET" && e.Status == 200 && e.MediaType() == "text/event-stream" //nolint:usestdlibvars // checks import no net/http
 }
 
 // refusesToken judges the answer to a token that must get 401. what names the token.

@@ -49,12 +49,12 @@ var _ = check.Declare(check.Check{
 	Why: "Session ids pass through logs and proxies. Whoever learns one could act as its user, or listen in.",
 	Fix: "Check the token on every POST, GET and DELETE, and that it belongs to the user who opened the session.",
 	Run: check.Each(borrowedSessions, func(r *check.Report, e *record.Event) {
-		ended := e.Method == "DELETE" && e.Status >= 200 && e.Status < 300
+		ended := e.Method == "DELETE" && e.Status >= 200 && e.Status < 300 //nolint:usestdlibvars // checks import no net/http
 		stillAlive := slices.ContainsFunc(r.Labelled(record.OwnSession), func(own *record.Event) bool { return own.Control == e.Seq && own.HasResult() })
 		switch {
 		case wasServed(e) && e.Identity == record.OtherUser:
 			r.Major(e, "another user's token was served in the first user's session; expected HTTP 403 or 404")
-		case wasServed(e) && e.Method == "POST":
+		case wasServed(e) && e.Method == "POST": //nolint:usestdlibvars // checks import no net/http
 			r.Critical(e, "%s was served with the session id and no credentials; expected HTTP 401", e.RPC.Method)
 		case wasServed(e):
 			r.Major(e, "a GET with the session id and no credentials opened the session's stream; expected HTTP 401")

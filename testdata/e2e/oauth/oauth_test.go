@@ -54,7 +54,7 @@ func scanWithoutAToken(t *testing.T, d deployment) {
 func checkWithClientCredentials(t *testing.T, d deployment) {
 	dir, elsewhere, other := t.TempDir(), d.token(t, "robot", "https://elsewhere.example/mcp"), d.token(t, "other-robot", d.endpoint)
 	command := d.command(t, "check", "--client-id", "robot", "--client-secret-env", "ROBOT_SECRET", "--wrong-audience-token-env", "ELSEWHERE",
-		"--other-user-token-env", "OTHER", "--probe-query-token", "--report-dir", dir)
+		"--other-user-token-env", "OTHER", "--probe-query-token", "--fail-on", "major", "--report-dir", dir)
 	command.Env = append(command.Env, "ELSEWHERE="+elsewhere, "OTHER="+other)
 	command.Run(t).Expect(t, 0)
 	report := harness.Decode[harness.Report](t, harness.ReadFile(t, dir, "report.json"))
