@@ -78,7 +78,7 @@ var Servers = []Server{
 	{Name: "playwright/http", path: "/mcp", command: playwright, ListOnly: true},
 	{Name: "playwright/sse", path: "/sse", command: playwright, ListOnly: true},
 	{Name: "context7/stdio", command: npm("context7-mcp"), ListOnly: true},
-	{Name: "context7/http", path: "/mcp", command: withPort(npm("context7-mcp", "--transport", "http")), ListOnly: true},
+	{Name: "context7/http", path: "/mcp", command: context7, ListOnly: true},
 	{Name: "notion/stdio", command: npm("notion-mcp-server"), ListOnly: true},
 	{
 		Name: "notion/http", path: "/mcp", ListOnly: true, Token: notionToken,
@@ -132,6 +132,14 @@ func memory(t testing.TB, _ string) Command {
 func filesystem(t testing.TB, _ string) Command {
 	t.Helper()
 	return Command{Args: []string{NodeBinary(t, "mcp-server-filesystem"), t.TempDir()}}
+}
+
+// context7 names its public address as its resource unless it is given another.
+func context7(t testing.TB, port string) Command {
+	t.Helper()
+	command := withPort(npm("context7-mcp", "--transport", "http"))(t, port)
+	command.Env = []string{"RESOURCE_URL=http://127.0.0.1:" + port}
+	return command
 }
 
 // playwright refuses any Host but the one that it is told of.
