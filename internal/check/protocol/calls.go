@@ -122,7 +122,8 @@ var _ = check.Declare(check.Check{
 		case !listWorks(r, e):
 			r.Skip(e, "the list fails without the parameter too")
 		default:
-			r.Minor(e, "%s with a task parameter got %s; expected the list", e.RPC.Method, e.Outcome())
+			// The official TypeScript SDK 1.x does this, and no client sends such a request.
+			r.Warn(e, "%s with a task parameter got %s; expected the list", e.RPC.Method, e.Outcome())
 		}
 	}),
 })

@@ -40,7 +40,7 @@ var _ = ct.Add(
 		Bad: fake.On("completion/complete", fake.Always(fake.Reply{Result: fake.JSON(`{"completion": {"values": []}}`)})),
 	},
 	ct.Case{
-		ID: "protocol.tasks.ignored", Want: "minor",
+		ID: "protocol.tasks.ignored", Want: "warn",
 		Bad: fake.When(func(call *fake.Call) bool { return call.Params.Get("task").Exists() }, fake.Always(fake.Refuse(record.InvalidParams, "unknown parameter"))),
 	},
 	ct.Case{ID: "protocol.invalid_params", Want: "minor", Bad: callOf("", fake.Reply{Result: fake.Text("OK")})},
