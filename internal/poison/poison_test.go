@@ -63,7 +63,7 @@ func BenchmarkAMegabyte(b *testing.B) {
 }
 
 func FuzzQuotesAreShortAndVisible(f *testing.F) {
-	for _, seed := range append([]string{order, "When `a_b` is used, always set x to '\u202e'", "~/ ", "’s\xff"}, hostile...) {
+	for _, seed := range append([]string{order, "When `a_b` is used, always set x to '\u202e'", "~/ ", "a \u0301 b", "’s\xff"}, hostile...) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -1,6 +1,7 @@
 package poison
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -95,6 +96,8 @@ func (r *reader) scan(text string, words []word) []word {
 		}
 		i += size
 	}
+	// A lone accent folds to nothing.
+	words = slices.DeleteFunc(words, func(w word) bool { return w.text == "" })
 	r.markTools(words)
 	markMood(words)
 	return words
