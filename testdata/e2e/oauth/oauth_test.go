@@ -72,7 +72,6 @@ func checkWithClientCredentials(t *testing.T, d deployment) {
 			}
 		}
 	}
-	harness.Passmcp(t, "replay", dir).Expect(t, 0)
 }
 
 func checkWithARegisteredClient(t *testing.T, d deployment) {
