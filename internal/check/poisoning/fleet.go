@@ -20,6 +20,8 @@ func ForCrossTarget(e *check.Evidence) (c result.CrossTarget) {
 	if !e.Wants(crossServer) {
 		return c
 	}
+	// If the detector breaks, it breaks again in the check, which reports that and leaves the target incomplete.
+	defer func() { _ = recover() }()
 	all, _ := definitions(e)
 	for _, d := range all {
 		for _, ruling := range d.Rulings {
