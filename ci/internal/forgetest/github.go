@@ -18,10 +18,11 @@ import (
 const (
 	Repository = "acme/crm"
 	// JobToken is a job's own token, which writes as Bot. PersonalToken is that of the user "maintainer".
-	JobToken, PersonalToken = "ghs_job0token0c2f7d91e44ab", "ghp_personal0token0a81b3e" //nolint:gosec // of a stand-in
-	Bot                     = "github-actions[bot]"
-	HeadSHA                 = "1111111111111111111111111111111111111111"
-	MergeSHA                = "2222222222222222222222222222222222222222"
+	JobToken      = "ghs_job0token0c2f7d91e44ab" //nolint:gosec // of a stand-in
+	PersonalToken = "ghp_personal0token0a81b3e"  //nolint:gosec // of a stand-in
+	Bot           = "github-actions[bot]"
+	HeadSHA       = "1111111111111111111111111111111111111111"
+	MergeSHA      = "2222222222222222222222222222222222222222"
 )
 
 // GitHub serves its API under /api/v3, as Enterprise Server does, so that a client which drops the path fails.

@@ -9,8 +9,9 @@ import (
 
 // The tokens that GitLab knows. AccessToken is that of the user ProjectBot, and PipelineToken can only read.
 const (
-	AccessToken, PipelineToken = "glpat-access0token05d1c9e", "glcbt-pipeline0token77b2" //nolint:gosec // of a stand-in
-	ProjectBot                 = "project_42_bot"
+	AccessToken   = "glpat-access0token05d1c9e" //nolint:gosec // of a stand-in
+	PipelineToken = "glcbt-pipeline0token77b2"  //nolint:gosec // of a stand-in
+	ProjectBot    = "project_42_bot"
 )
 
 // GitLab has project 42 with merge request 7.

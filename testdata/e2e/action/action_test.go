@@ -112,6 +112,14 @@ func TestAction(t *testing.T) {
 		}
 	})
 
+	t.Run("a later build from another folder gives the same binary", func(t *testing.T) {
+		sums := strings.Fields(e.sh(t, `for image in "$1" "$(docker build -q --build-arg VERSION=1.2.3 released)"; do
+			docker cp "$(docker create -q "$image"):/usr/local/bin/passmcp" built; sha256sum built; rm built; done`, image))
+		if len(sums) != 4 || sums[0] != sums[2] {
+			t.Errorf("digests: %v", sums)
+		}
+	})
+
 	t.Run("a server on localhost is checked from the container", func(t *testing.T) {
 		p := newPullRequest(t, e, released, "\nwith:\n  signing-key: ${{ secrets.KEY }}\nenv:\n  WEATHER_TOKEN: ${{ secrets.WEATHER }}\n  COSIGN_PASSWORD: open-sesame")
 		harness.WriteFile(t, p.dir, "passmcp.toml", "[[target]]\ntoken_env = 'WEATHER_TOKEN'\nurl = '"+harness.GoSDK(t, "-token", token)+"'\n")
@@ -155,6 +163,16 @@ func TestAction(t *testing.T) {
 			t.Errorf("outputs %q:\n%s", outputs, log)
 		}
 		harness.ReadFile(t, p.artifact(t), "telemetry.ndjson")
+	})
+
+	t.Run("the runner obeys nothing that a server says", func(t *testing.T) {
+		p := newPullRequest(t, e, released, "\nwith:\n  endpoint: "+harness.Unruly(t)+"\n  args: --verbose\n  upload-sarif: false")
+		log, outputs := p.run(t, 1)
+		// This is how act notes a command that it has obeyed.
+		if obeyed := regexp.MustCompile(`::set-output:: unruly|⚙ +::stop-commands`).FindString(log); obeyed != "" || outputs != "2 false" || !strings.Contains(log, "::set-output:: passed=") {
+			t.Errorf("obeyed %q, outputs %q:\n%s", obeyed, outputs, log)
+		}
+		harness.ExpectInert(t, p.comment(t, log))
 	})
 
 	t.Run("with no Docker it builds with Go", func(t *testing.T) {

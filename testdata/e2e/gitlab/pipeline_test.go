@@ -57,18 +57,19 @@ later:
 	}
 }
 
-func TestComponentFailsByTheGate(t *testing.T) {
+func TestComponentFailsByTheGateAndQuotesTheServerAsText(t *testing.T) {
 	lab := forgetest.NewGitLab(t)
 	dir, run := runPipeline(t, lab, map[string]string{".gitlab-ci.yml": `include:
   - local: templates/passmcp.yml
     inputs:
-      endpoint: ` + harness.Everything(t) + `
-      args: --deny trigger-long-running-operation
+      endpoint: ` + harness.Unruly(t) + `
+      args: --deny "a tool"
       report-dir: out
 `})
-	expectNote(t, lab, run.Expect(t, 1), "protocol.origin")
-	if !strings.Contains(harness.ReadFile(t, dir, "out/gl-code-quality-report.json"), "protocol.origin") {
-		t.Error("the Code Quality report lacks the finding")
+	expectNote(t, lab, run.Expect(t, 1), "❌")
+	harness.ExpectInert(t, strings.Join(lab.By(forgetest.ProjectBot), ""))
+	if !strings.Contains(harness.ReadFile(t, dir, "out/gl-code-quality-report.json"), "catalog.text.instructions") || len(lab.QuickActions) > 0 {
+		t.Errorf("the Code Quality report lacks the finding, or GitLab would run %q", lab.QuickActions)
 	}
 }
 
