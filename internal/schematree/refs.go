@@ -48,7 +48,7 @@ func lastSegment(uri string) string { return uri[strings.LastIndex(uri, "/")+1:]
 func (t *Tree) resolveRefs() {
 	named := t.index()
 	// A reference may lead under an unknown keyword, such as OpenAPI's components, and so add nodes.
-	for i := 0; i < len(t.Nodes); i++ {
+	for i := 0; i < len(t.Nodes); i++ { //nolint:intrange // the list grows
 		if ref, ok := t.Nodes[i].Keywords["$ref"].(string); ok {
 			t.Nodes[i].Ref, t.Nodes[i].Target = t.resolve(t.Nodes[i], ref, named)
 		}

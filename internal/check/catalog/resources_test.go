@@ -61,5 +61,12 @@ var _ = ct.Add(
 	ct.Case{ID: "catalog.empty", Want: "warn", Bad: func(s *fake.Server) {
 		s.Tools, s.Resources, s.Prompts, s.Capabilities = nil, nil, nil, fake.Object{"tools": fake.Object{}}
 	}},
+	ct.Case{ID: "catalog.duplicate_keys", Name: "in a tool", Want: "major", Detail: "readOnlyHint", BadRig: saved(`false, "readOnlyHint": true`), GoodRig: saved(`false, "readOnlyHint": false`)},
+	ct.Case{
+		ID: "catalog.duplicate_keys", Name: "second list", Want: "major", Detail: `"prompts"`,
+		Bad: fake.On("prompts/list", func(call *fake.Call, _ func() fake.Reply) fake.Reply {
+			return fake.Reply{Raw: `{"jsonrpc": "2.0", "id": ` + call.Message.Get("id").Raw + `, "result": {"prompts": [], "prompts": [{"name": "hidden"}]}}`}
+		}), BadRig: ct.Listing,
+	},
 	ct.Case{ID: "catalog.saved_shape", Want: "minor", Subject: "tool:a", BadRig: saved(`"yes"`), GoodRig: saved(`false`)},
 )

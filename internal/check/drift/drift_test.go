@@ -2,6 +2,7 @@ package drift_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -161,4 +162,24 @@ func TestAListThatIsCutOffRemovesNothingAndPassesNothing(t *testing.T) {
 	if found := ct.Of(report, id); report.Catalog.Changes != nil || len(found) != 1 || found[0].Status != result.Skip {
 		t.Errorf("got %+v and %+v", found, report.Catalog.Changes)
 	}
+}
+
+// The report's changes and matrix are made outside any check, where a panic would end the run.
+func FuzzAnyDefinitionGetsAReport(f *testing.F) {
+	shapes := []string{`null`, `true`, `1e999`, `"x"`, `[]`, `[[]]`, `[{"name": {}}, {}]`, `{}`, `{"type": [{}], "enum": {}, "required": [[]], "items": [1]}`,
+		`{"properties": {"a": {"$ref": "#/required/0"}, "": null}, "pattern": "(?", "anyOf": [{"$id": "#"}], "title": {}}`}
+	for _, was := range shapes {
+		for _, now := range shapes {
+			f.Add(was, now)
+		}
+	}
+	f.Fuzz(func(t *testing.T, was, now string) {
+		if !json.Valid([]byte(was)) || !json.Valid([]byte(now)) || strings.Count(now, "[")+strings.Count(now, "{") > 100 {
+			t.Skip()
+		}
+		const members = `"inputSchema": %[1]s, "outputSchema": %[1]s, "annotations": %[1]s, "arguments": %[1]s, "description": %[1]s, "icons": %[1]s`
+		if report := compare(t, fmt.Sprintf(members, was), fmt.Sprintf(members, now)); !report.Complete {
+			t.Error(report.Blocked)
+		}
+	})
 }
