@@ -23,6 +23,9 @@ func replaysAlike(t *testing.T, r *record.Record, live *result.Report) {
 	if !reflect.DeepEqual(replayed.Report, live) {
 		t.Errorf("the replay differs from the live run%s", firstDifference(live.Findings(), replayed.Report.Findings()))
 	}
+	if live.Target.Transport == record.File {
+		return // a statement vouches for a server, so the verifier refuses one about a saved list
+	}
 	encoded, err := json.Marshal(attestation.FromReport(live))
 	if err != nil {
 		t.Fatal(err)
