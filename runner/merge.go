@@ -3,13 +3,10 @@ package runner
 import (
 	"fmt"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -33,11 +30,8 @@ func mergeStored(p *plan.Plan, summary *result.Summary, out *outputs) error {
 // copyTarget copies a target's files from a folder, which is empty for the stand-in of a missing shard.
 func (o *outputs) copyTarget(row result.TargetSummary, from string) error {
 	if o.records != nil && from != "" {
-		raw, err := os.ReadFile(filepath.Join(from, folder.Record)) //nolint:gosec // the user names the folder
-		if err == nil {
-			o.records[row.Name], err = record.Parse(raw)
-		}
-		if err != nil {
+		var err error
+		if o.records[row.Name], err = folder.ReadRecord(from); err != nil {
 			return fmt.Errorf("read the record of %s: %w", row.Name, err)
 		}
 	}

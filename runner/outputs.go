@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path"
@@ -26,6 +27,8 @@ type outputs struct {
 	mu sync.Mutex
 	// records is nil unless a format needs them.
 	records map[string]*record.Record
+	// unexported tells of the first trace that the collector did not take.
+	unexported string
 }
 
 func openOutputs(p *plan.Plan) (o *outputs, err error) {
@@ -73,6 +76,21 @@ func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) e
 	return nil
 }
 
+// exportTrace gives up on a collector at its first failure, which changes no verdict.
+func (o *outputs) exportTrace(ctx context.Context, row result.TargetSummary, evidence *record.Record) {
+	o.mu.Lock()
+	failed := o.unexported != ""
+	o.mu.Unlock()
+	if o.plan.Traces == nil || failed {
+		return
+	}
+	if err := o.plan.Traces.Export(ctx, row.Report, evidence); err != nil {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.unexported = fmt.Sprintf("the trace of %s was not exported, nor any after it: %v", row.Name, err)
+	}
+}
+
 // dropPasses keeps of a report what the formats for a large fleet show.
 func dropPasses(report *result.Report) {
 	for i, phase := range report.Phases {
@@ -83,6 +101,9 @@ func dropPasses(report *result.Report) {
 }
 
 func (o *outputs) finish(summary *result.Summary) error {
+	if o.unexported != "" {
+		summary.Gate.Notes = append(summary.Gate.Notes, o.unexported)
+	}
 	run := render.Run{Summary: summary, Records: o.records, Verbose: o.plan.Verbose}
 	if err := o.finishFolder(run); err != nil {
 		return err

@@ -87,6 +87,7 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 		if p.Progress != nil {
 			p.Progress(plan.Step{Target: t.Name, Done: row.Report})
 		}
+		out.exportTrace(ctx, *row, evidence)
 		return out.addTarget(*row, evidence)
 	})
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"net/netip"
 	"runtime"
 	"strings"
 
@@ -24,7 +23,7 @@ func laneOf(p *plan.Plan, t *target.Target) lane {
 		return lane{"", 2 * runtime.GOMAXPROCS(0)}
 	}
 	host := strings.TrimSuffix(t.URL.Hostname(), ".")
-	if address, err := netip.ParseAddr(host); host == "localhost" || err == nil && address.IsLoopback() {
+	if target.IsLoopback(host) {
 		return lane{"localhost", p.Parallel}
 	}
 	return lane{host, p.ParallelPerHost}

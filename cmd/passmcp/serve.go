@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passmcp/passmcp-action/internal/target"
 	"github.com/passmcp/passmcp-action/internal/webui"
 )
 
@@ -25,7 +26,7 @@ only, the address holds the token that guards it, and it never starts a program.
 	cmd.Flags().Bool("no-open", true, "accepted; no browser is ever opened")
 	cmd.Flags().Lookup("no-open").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if host, _, err := net.SplitHostPort(*address); err != nil || !webui.IsLoopback(host) {
+		if host, _, err := net.SplitHostPort(*address); err != nil || !target.IsLoopback(host) {
 			return fmt.Errorf("--addr is %q; give a loopback address and a port, such as 127.0.0.1:8080", *address)
 		}
 		page := webui.New(cmd.Context())

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/textfile"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -59,6 +60,15 @@ func ReadReport(path string) (*result.Report, error) {
 	}
 	stored.Report.Complete = stored.Blocked == "" && (stored.Complete == nil || *stored.Complete)
 	return &stored.Report, nil
+}
+
+// ReadRecord reads the record in a target's folder.
+func ReadRecord(dir string) (*record.Record, error) {
+	raw, err := os.ReadFile(filepath.Join(dir, Record)) //nolint:gosec // the user names the folder
+	if err != nil {
+		return nil, err
+	}
+	return record.Parse(raw)
 }
 
 func readJSON(path string, into any, writer *result.Instrument) error {

@@ -35,7 +35,8 @@ func ParseSelector(name string) (Selector, error) {
 	return Selector{}, fmt.Errorf("there is no check %q%s", name, hint)
 }
 
-func (s Selector) picks(f result.Finding) bool {
+// Picks reports whether a finding is one that the selector names.
+func (s Selector) Picks(f result.Finding) bool {
 	return f.ID == s.Name || slices.Contains(f.Aliases, s.Name)
 }
 
@@ -46,7 +47,7 @@ func (s Selector) worst(report *result.Report) result.Finding {
 		if f.Suppressed != nil {
 			f.Status = result.Pass
 		}
-		if s.picks(f) && rubric.Rank(f) > rubric.Rank(worst) {
+		if s.Picks(f) && rubric.Rank(f) > rubric.Rank(worst) {
 			worst = f
 		}
 	}

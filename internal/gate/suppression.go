@@ -60,7 +60,7 @@ func (s Suppression) isFor(name, endpoint string) bool {
 
 func (s Suppression) matches(f result.Finding, name, endpoint string) bool {
 	// mcp-posture locates a finding about the whole server at its URL.
-	return rubric.IsDefect(f) && s.Check.picks(f) && s.isFor(name, endpoint) &&
+	return rubric.IsDefect(f) && s.Check.Picks(f) && s.isFor(name, endpoint) &&
 		(s.subject == nil || s.subject.MatchString(f.Subject) || f.Subject == "" && s.subject.MatchString(endpoint))
 }
 

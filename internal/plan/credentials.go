@@ -143,7 +143,7 @@ func (b *Builder) parseHeaders(texts []string) ([]target.Value, error) {
 		}
 		header := target.Template(strings.TrimSpace(text[:cut]), strings.TrimSpace(text[cut+1:]), "--header")
 		if redact.IsCredentialName(header.Name) && len(header.Variables) == 0 {
-			b.warn("other users of this machine can see the value of --header %[1]s; prefer '%[1]s: ${VARIABLE}'", header.Name)
+			b.warn("other users of this machine can see the value of the header %[1]s; prefer '%[1]s: ${VARIABLE}'", header.Name)
 		}
 		headers = append(headers, header)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/config"
 	"github.com/passmcp/passmcp-action/internal/gate"
+	"github.com/passmcp/passmcp-action/internal/otlp"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/render"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -41,6 +42,8 @@ type Plan struct {
 	ReportDir      string
 	Outputs        []Output
 	Color, Verbose bool
+	// Traces, if set, gets a trace of each target.
+	Traces *otlp.Exporter
 	// Warnings are for the user's eyes, and stop nothing.
 	Warnings []string
 	// Progress, if set, is told of each step. Calls may overlap.
@@ -98,7 +101,7 @@ type Builder struct {
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, neighbourFlags, clientConfigFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, shardFlags}
+var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, neighbourFlags, clientConfigFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, otlpFlags, shardFlags}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {

@@ -25,7 +25,7 @@ type latencyRow struct {
 type tick struct{ Label, Place string }
 
 func plotOf(latencies []result.Latency) *latencyPlot {
-	const fastestMS, margin = 0.1, 6.0
+	const fastestMS, margin = 0.01, 6.0
 	var samples []float64
 	for _, latency := range latencies {
 		samples = append(samples, latency.SamplesMS...)

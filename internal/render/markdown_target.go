@@ -49,7 +49,7 @@ func newTargetPart(t result.TargetSummary, inFleet bool) targetPart {
 	}
 	var warnings []findingRow
 	for _, f := range defects {
-		if row := newFindingRow(f, t.Comparison); f.Status == result.Fail || f.Points > 0 {
+		if row := newFindingRow(f, t.Comparison); f.Status == result.Fail || f.Points > 0 || !t.Complete {
 			part.Deductions = append(part.Deductions, row)
 		} else {
 			warnings = append(warnings, row)

@@ -21,6 +21,12 @@ func defectsOf(report *result.Report) []result.Finding {
 	slices.SortStableFunc(defects, func(a, b result.Finding) int {
 		return cmp.Or(cmp.Compare(rubric.Rank(b), rubric.Rank(a)), cmp.Compare(b.Points, a.Points))
 	})
+	if !report.Complete {
+		for i := range defects {
+			defects[i].Points = 0 // there is no score to take them from
+		}
+		return defects
+	}
 	left, last := 10000-math.Round(report.Score.Total*100), -1
 	for i := range defects {
 		if cents := math.Round(defects[i].Points * 100); cents > 0 {

@@ -7,11 +7,11 @@ import (
 	"crypto/subtle"
 	"html/template"
 	"net/http"
-	"net/netip"
 	"net/url"
 
 	"github.com/passmcp/passmcp-action/internal/render"
 	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/target"
 	"github.com/passmcp/passmcp-action/templates"
 )
 
@@ -36,12 +36,6 @@ func New(ctx context.Context) *Server {
 	return s
 }
 
-// IsLoopback reports whether a host name or address is this machine's own.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
-}
-
 // ServeHTTP keeps out other pages by Host and Origin, and other users by the token. The token is in no cookie, which
 // the browser would also send to every other port of localhost.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +47,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		sent = r.URL.Query().Get("t")
 	}
 	switch origin := r.Header.Get("Origin"); {
-	case !IsLoopback((&url.URL{Host: r.Host}).Hostname()), origin != "" && origin != "http://"+r.Host:
+	case !target.IsLoopback((&url.URL{Host: r.Host}).Hostname()), origin != "" && origin != "http://"+r.Host:
 		http.Error(w, "this page serves only itself, on loopback", http.StatusForbidden)
 	case subtle.ConstantTimeCompare([]byte(sent), []byte(s.Token)) != 1:
 		http.Error(w, "open the address that passmcp serve printed, with its token", http.StatusUnauthorized)

@@ -1,0 +1,39 @@
+package plan
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/otlp"
+	"github.com/passmcp/passmcp-action/internal/target"
+)
+
+func otlpFlags(b *Builder) func() error {
+	endpoint := b.Flags.String("otlp-endpoint", "", "send a trace of each target to the OTLP/HTTP collector at this `URL`")
+	headers := b.Flags.StringArray("otlp-header", nil, "send this `header` to the collector; ${NAME} in it reads a variable")
+	return func() error {
+		if *endpoint == "" {
+			return nil
+		}
+		collector, err := target.ParseURL(*endpoint)
+		if err != nil {
+			return fmt.Errorf("--otlp-endpoint: %w", err)
+		}
+		if strings.Trim(collector.Path, "/") == "" {
+			collector.Path = "/v1/traces"
+		}
+		var holder target.Target
+		if holder.Credentials.Headers, err = b.parseHeaders(*headers); err == nil {
+			err = holder.Bind(b.Getenv)
+		}
+		if err != nil {
+			return fmt.Errorf("--otlp-header: %w", err)
+		}
+		b.Traces = &otlp.Exporter{URL: collector, Header: http.Header{}}
+		for _, header := range holder.Credentials.Headers {
+			b.Traces.Header.Set(header.Name, header.Text)
+		}
+		return nil
+	}
+}

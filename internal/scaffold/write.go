@@ -1,0 +1,64 @@
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/passmcp/passmcp-action/templates"
+)
+
+// The files that Write makes.
+const (
+	TargetsFile = "mcp-targets.txt"
+	Workflow    = ".github/workflows/passmcp.yml"
+)
+
+// Write makes the two files in a repository, and tells log of each. One that exists is left as it is.
+func Write(repo *os.Root, guess Guess, action string, log io.Writer) error {
+	var workflow bytes.Buffer
+	page := template.Must(template.New("workflow.yml.tmpl").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templates.FS, "workflow.yml.tmpl"))
+	if err := page.Execute(&workflow, map[string]string{"Action": action, "Build": guess.Build, "Branch": mainBranch(repo.FS()), "Targets": TargetsFile}); err != nil {
+		return err
+	}
+	targets := "# One MCP server a line: a URL, or \"stdio: COMMAND ARGS\".\n" + guess.Target + "\n"
+	for _, file := range [][2]string{{TargetsFile, targets}, {Workflow, workflow.String()}} {
+		switch err := create(repo, file[0], file[1]); {
+		case errors.Is(err, fs.ErrExist):
+			fmt.Fprintf(log, "kept %s, which exists\n", file[0])
+		case err != nil:
+			return err
+		default:
+			fmt.Fprintf(log, "wrote %s\n", file[0])
+		}
+	}
+	return nil
+}
+
+func create(repo *os.Root, name, text string) error {
+	if err := repo.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return fmt.Errorf("create the folder of %s: %s", name, err.Error()) // this is not the file existing
+	}
+	file, err := repo.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
+
+func mainBranch(repo fs.FS) string {
+	branch, known := strings.CutPrefix(strings.TrimSpace(read(repo, ".git/refs/remotes/origin/HEAD")), "ref: refs/remotes/origin/")
+	if !known && has(repo, ".git/refs/heads/master") && !has(repo, ".git/refs/heads/main") {
+		return "master"
+	}
+	return cmp.Or(branch, "main")
+}
