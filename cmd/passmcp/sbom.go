@@ -28,7 +28,7 @@ or requirements.txt. Nothing is run, and only --osv uses the network.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch service, err := url.Parse(*osvURL); {
 		case len(args) != 1:
-			return errors.New("name one Go program, folder or lock file, as in: passmcp sbom .")
+			return errors.New("name one Go program, folder or lock file, as in: passmcp sbom ./my-server")
 		case err != nil || service.Host == "" || service.Scheme != "https" && service.Scheme != "http":
 			return errors.New("--osv-url is not a URL; give one that starts with https://")
 		case cmd.Flags().Changed("osv-url") && !*withOSV:

@@ -52,9 +52,10 @@ func traced(t *testing.T, dir string, options Options, args ...string) (status s
 	names := map[Kind]string{Exec: "exec", Write: "write", Link: "link", Remove: "remove", Read: "read", Connect: "connect", Listen: "listen", Send: "send", Gap: "gap", Obstacle: "obstacle"}
 	options.OnEvent = func(e Event) {
 		detail := strings.TrimPrefix(e.Path, dir+"/") + string(e.Data) + e.Text
-		if e.Kind == Exec {
+		switch e.Kind {
+		case Exec:
 			detail = filepath.Base(e.By.Args[0])
-		} else if e.Kind == Connect || e.Kind == Listen {
+		case Connect, Listen:
 			detail = e.Address.String()
 		}
 		events = append(events, names[e.Kind]+" "+detail)

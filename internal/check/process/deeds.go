@@ -3,10 +3,8 @@ package process
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -211,7 +209,10 @@ func (d deed) say(r *check.Report, what string) string {
 
 // address returns a destination or a listener with its port, by name where one is known.
 func (d deed) address() string {
-	address := net.JoinHostPort(d.Target, strconv.Itoa(d.Port))
+	address := fmt.Sprintf("%s:%d", d.Target, d.Port)
+	if strings.Contains(d.Target, ":") {
+		address = fmt.Sprintf("[%s]:%d", d.Target, d.Port)
+	}
 	if len(d.Names) > 0 {
 		return d.Names[0] + " (" + address + ")"
 	}
