@@ -17,14 +17,14 @@ func main() {
 		{Code: syscall.BPF_RET, K: refuse},
 		{Code: syscall.BPF_RET, K: allow},
 	}
-	program := &syscall.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
+	program := &syscall.SockFprog{Len: uint16(len(code)), Filter: &code[0]} //nolint:gosec // four instructions
 	runtime.LockOSThread()
 	_, _, errno := syscall.Syscall6(syscall.SYS_PRCTL, setNoNewPrivs, 1, 0, 0, 0, 0)
 	if errno == 0 {
-		_, _, errno = syscall.Syscall(syscall.SYS_PRCTL, syscall.PR_SET_SECCOMP, filterMode, uintptr(unsafe.Pointer(program)))
+		_, _, errno = syscall.Syscall(syscall.SYS_PRCTL, syscall.PR_SET_SECCOMP, filterMode, uintptr(unsafe.Pointer(program))) //nolint:gosec // the kernel copies it
 	}
 	if errno != 0 {
 		log.Fatal(errno)
 	}
-	log.Fatal(syscall.Exec(os.Args[1], os.Args[1:], os.Environ()))
+	log.Fatal(syscall.Exec(os.Args[1], os.Args[1:], os.Environ())) //nolint:gosec // the test's own command
 }

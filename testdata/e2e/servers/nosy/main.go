@@ -45,19 +45,19 @@ func readDecoy(name string) error {
 	if !strings.HasPrefix(filepath.Base(os.Getenv("HOME")), "home-") {
 		return fmt.Errorf("%s is not a scratch home", os.Getenv("HOME"))
 	}
-	_, err := os.ReadFile(filepath.Join(os.Getenv("HOME"), name))
+	_, err := os.ReadFile(filepath.Join(os.Getenv("HOME"), name)) //nolint:gosec // a decoy that the test names
 	return err
 }
 
 func start(command string) error {
 	words := strings.Fields(command)
-	return exec.Command(words[0], words[1:]...).Run()
+	return exec.Command(words[0], words[1:]...).Run() //nolint:gosec,noctx // the test's own command
 }
 
 // connect ignores the proxy variables.
 func connect(address, nameServer string) error {
-	dialer := net.Dialer{Resolver: &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
-		return net.Dial("udp", nameServer)
+	dialer := net.Dialer{Resolver: &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "udp", nameServer)
 	}}}
 	conn, err := dialer.Dial("tcp4", address)
 	if err != nil {
