@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -35,14 +36,25 @@ func runWhere(evidence *Evidence, wanted func(*Check) bool) (findings []result.F
 	return findings, err
 }
 
+// brokenCheck is the check that a panic in any other is reported under.
+var brokenCheck = Declare(Check{
+	ID: "run.check_broke", Phase: settings.Resilience, Aliases: []string{"MCPP-ERR00"},
+	Title: "Every check ran to its end",
+	Basis: Advice(Reference{"passmcp, incomplete runs", version.Home + "/blob/main/docs/scoring.md#incomplete-runs"}),
+	Why:   "A check that broke has judged nothing, so the run is incomplete. That is a bug in passmcp, not in the server.",
+	Fix:   "Report it, with telemetry.ndjson if you can share that.",
+	Run:   func(r *Report) { r.Absent(NotApplicable("this is reported in the place of a check that breaks")) },
+})
+
 func (c *Check) run(evidence *Evidence) (findings []result.Finding, err error) {
 	r := &Report{Evidence: evidence, check: c}
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the check %s broke, which is a bug in passmcp: %v", c.ID, cause)
-			r.verdicts = nil
-			r.Skip(record.Citation{}, "%v", err)
+			r = &Report{Evidence: evidence, check: brokenCheck}
+			r.Skip(record.Citation{Subject: "check:" + c.ID}, "%v", err)
 			findings = r.findings()
+			findings[0].Phase = string(c.Phase)
 		}
 	}()
 	c.Run(r)

@@ -53,7 +53,9 @@ func newFindings(earlier, now []result.Finding) []result.Finding {
 	before := byIdentity(earlier)
 	return slices.DeleteFunc(rubric.Defects(now), func(f result.Finding) bool {
 		was, known := before[identity(f)]
-		return known && rubric.Rank(was) >= rubric.Rank(f) && (was.Suppressed == nil || f.Suppressed != nil)
+		// These quote the text at fault, so another quotation is another edit, which the old one must not hide.
+		edited := (f.ID == "catalog.baseline" || strings.HasPrefix(f.ID, "catalog.text.")) && was.Detail != f.Detail
+		return known && !edited && rubric.Rank(was) >= rubric.Rank(f) && (was.Suppressed == nil || f.Suppressed != nil)
 	})
 }
 

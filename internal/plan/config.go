@@ -20,7 +20,7 @@ var (
 	plainSettings = strings.Fields(`fail-on min-score only-new policy ignore-file baseline clients enable disable spec phases
 		skip-phases only deny samples concurrency parallel parallel-per-host rps seed fill-optional timeout target-timeout max-message-bytes
 		max-target-bytes max-depth max-pages max-tools max-resources max-prompts only-named-hosts user-agent no-tls-probe
-		exposure sarif-anchor watch-egress expect-egress fault-upstream plant-canaries soak`)
+		exposure login sarif-anchor server-alias token-budget no-trace watch-egress expect-egress fault-upstream plant-canaries soak`)
 	// wideningSettings let a run reach, change or keep more than it would.
 	wideningSettings = strings.Fields(`allow-private allow-mutations allow-destructive allow-load capture-bodies proxy
 		ca-bundle targets-file from-client-config`)

@@ -1,0 +1,47 @@
+// Package readme does what the README says.
+package readme
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/passmcp/passmcp-action/testdata/e2e/harness"
+)
+
+func blocks(t *testing.T, language string) (all string) {
+	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(harness.ReadFile(t, harness.Repo(t, "README.md")), -1) {
+		all += block[1]
+	}
+	if all == "" {
+		t.Fatalf("the README has no %s block", language)
+	}
+	return all
+}
+
+func TestItsCommandsRun(t *testing.T) {
+	bin, project, server := t.TempDir(), t.TempDir(), harness.GoSDK(t, "-stateless")
+	for line := range strings.Lines(blocks(t, "sh")) {
+		if strings.HasPrefix(line, "go test ./...") {
+			if !strings.Contains(harness.ReadFile(t, harness.Repo(t, ".ci/run")), "go test -race ./...") {
+				t.Error(".ci/run does not run the README's test command")
+			}
+			continue
+		}
+		cmd := exec.Command("sh", "-ec", strings.ReplaceAll(line, "http://localhost:3000/mcp", server))
+		cmd.Dir, cmd.Env = project, append(os.Environ(), "GOBIN="+bin, "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+		if strings.HasPrefix(line, "go ") {
+			cmd.Dir = harness.Repo(t, ".")
+		}
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, output)
+		}
+	}
+}
+
+func TestItsWorkflowIsValid(t *testing.T) {
+	harness.Command{Args: []string{"actionlint", harness.WriteFile(t, t.TempDir(), "passmcp.yml", blocks(t, "yaml"))}}.Run(t).Expect(t, 0)
+}
