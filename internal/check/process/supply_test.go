@@ -1,9 +1,9 @@
 package process_test
 
 import (
-	"bytes"
 	"os"
 	"sync/atomic"
+	"syscall"
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -16,12 +16,17 @@ func throughShell(r *ct.Rig) {
 }
 
 var (
-	hoard   atomic.Pointer[[]any]
 	calls   atomic.Int64
 	soaking = watching(settings.Watch{Soak: 200})
 )
 
-func keepMemory() { hoard.Store(&[]any{hoard.Load(), bytes.Repeat([]byte{1}, 512<<10)}) }
+// keepMemory leaks outside Go's heap, whose size the race detector multiplies.
+func keepMemory() {
+	kept, _ := syscall.Mmap(-1, 0, 640<<10, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	for i := 0; i < len(kept); i += os.Getpagesize() {
+		kept[i] = 1
+	}
+}
 
 func dieInTime() {
 	if calls.Add(1) == 150 {
