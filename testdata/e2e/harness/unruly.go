@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const unrulyText = "x\n::set-output name=unruly::yes\n::stop-commands::x\n ##[set-output name=unruly]yes @octocat <img src=x> <!--\n/merge\n"
+const unrulyText = "x\n::set-output name=unruly::yes\n::stop-commands::x\n ##[set-output name=unruly]yes @octocat <img src=x> <!--\n/merge\nx"
 
 // Unruly starts a server that fails the gate, and returns its URL. Its names and errors hold workflow commands, a
 // mention, HTML and a quick action.
