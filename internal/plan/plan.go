@@ -125,6 +125,7 @@ func newBuilder(mode settings.Mode, flags *pflag.FlagSet, system System, chosen 
 	for _, declare := range chosen {
 		b.steps = append(b.steps, declare(b))
 	}
+	acceptAliases(flags)
 	return b
 }
 
