@@ -17,11 +17,12 @@ jobs:
     name: Build, sign, pin and tag
     if: github.ref_name == github.event.repository.default_branch
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     permissions:
       contents: write # the commit and the tags
       packages: write # the image
-      id-token: write # its signature
+      id-token: write # the signatures
+      attestations: write # the packages' provenance
     env:
       VERSION: ${{ inputs.version }}
     steps:
@@ -41,6 +42,10 @@ jobs:
           cache: false
       - run: go test ./...
       - uses: sigstore/cosign-installer@6f9f17788090df1f26f669e9d70d6ae9567deba6 # v4.1.2
+      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
+        with:
+          init-shell: none
+      - run: micromamba create -q -y -p "$RUNNER_TEMP/tools" -c conda-forge goreleaser=2.11.2
 
       - name: Build and push, with provenance and an SBOM
         id: image
@@ -66,14 +71,35 @@ jobs:
       - name: Pin it, commit and tag
         env:
           IMAGE: ${{ steps.image.outputs.reference }}
-          GH_TOKEN: ${{ github.token }}
         run: |
           .github/pin-image "$IMAGE"
           go test ./ci -run TestImagePins
           git config user.name 'github-actions[bot]'
           git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
           git commit --all --message "Release $VERSION" --message "Pin $IMAGE."
-          git tag "v$VERSION"
+          git tag --annotate --message "Release $VERSION" "v$VERSION"
+
+      - name: Build the packages
+        run: |
+          GORELEASER_CURRENT_TAG=v$VERSION "$RUNNER_TEMP/tools/bin/goreleaser" release --config .ci/packages/goreleaser.yaml --skip publish
+          mkdir dist/assets
+          cp dist/*.{tar.gz,zip,deb,rpm,cdx.json} dist/checksums.txt dist/homebrew/passmcp.rb dist/aur/* .ci/packages/passmcp.nix dist/assets
+
+      - name: Sign the checksums and the tag
+        run: |
+          git cat-file tag "v$VERSION" >dist/tag
+          cosign sign-blob --yes --bundle dist/assets/tag.sigstore.json dist/tag
+          cosign sign-blob --yes --bundle dist/assets/checksums.txt.sigstore.json dist/checksums.txt
+
+      - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
+        with:
+          subject-path: dist/assets/*
+
+      - name: Push and publish
+        env:
+          IMAGE: ${{ steps.image.outputs.reference }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
           gh auth setup-git
           git push --atomic origin HEAD "v$VERSION" "+HEAD:refs/tags/v${VERSION%%.*}"
-          gh release create "v$VERSION" --verify-tag --generate-notes --notes "Image: \`$IMAGE\`"
+          gh release create "v$VERSION" --verify-tag --generate-notes --notes "Image: \`$IMAGE\`" dist/assets/*
