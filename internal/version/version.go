@@ -4,6 +4,7 @@ package version
 import (
 	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 // Home is the project's address, as reports cite it.
@@ -13,7 +14,9 @@ const Home = "https://github.com/passmcp/passmcp-action"
 var release string
 
 // String returns the release, else the module version that `go install` recorded, else a development marker.
-func String() string {
+func String() string { return resolved() }
+
+var resolved = sync.OnceValue(func() string {
 	if release != "" {
 		return release
 	}
@@ -21,4 +24,4 @@ func String() string {
 		return strings.TrimPrefix(info.Main.Version, "v")
 	}
 	return "0.0.0-dev"
-}
+})
