@@ -56,7 +56,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 	expectDemo(t, filepath.Join(bin, "passmcp"))
 }
 
-// nativeConfig is the release's config for this platform alone and with the suite's cgo setting, so that nothing is compiled twice.
+// nativeConfig is the release's config for this platform alone, so that nothing is compiled twice.
 func nativeConfig(t *testing.T) string {
 	t.Helper()
 	var config map[string]any
@@ -64,7 +64,7 @@ func nativeConfig(t *testing.T) string {
 		t.Fatal(err)
 	}
 	build := config["builds"].([]any)[0].(map[string]any)
-	build["goos"], build["goarch"], build["env"] = []string{"linux"}, []string{runtime.GOARCH}, nil
+	build["goos"], build["goarch"] = []string{"linux"}, []string{runtime.GOARCH}
 	text, err := yaml.Marshal(config)
 	if err != nil {
 		t.Fatal(err)
