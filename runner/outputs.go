@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -68,12 +70,13 @@ func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) e
 	if o.folder == nil {
 		return nil
 	}
+	var files errgroup.Group
 	for _, file := range render.TargetFiles() {
-		if err := o.folder.Write(path.Join(row.Dir, file.Name), func(w io.Writer) error { return file.Write(w, row.Report, evidence) }); err != nil {
-			return err
-		}
+		files.Go(func() error {
+			return o.folder.Write(path.Join(row.Dir, file.Name), func(w io.Writer) error { return file.Write(w, row.Report, evidence) })
+		})
 	}
-	return nil
+	return files.Wait()
 }
 
 // exportTrace gives up on a collector at its first failure, which changes no verdict.
@@ -101,6 +104,7 @@ func dropPasses(report *result.Report) {
 }
 
 func (o *outputs) finish(summary *result.Summary) error {
+	summary.Gate.Notes = append(summary.Gate.Notes, o.plan.Notes...)
 	if o.unexported != "" {
 		summary.Gate.Notes = append(summary.Gate.Notes, o.unexported)
 	}

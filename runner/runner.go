@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/lock"
 	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/poison"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -75,6 +76,8 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, out *outputs, pins []*lock.Pin) error {
 	env := p.Probe
 	env.Pacer = &wire.Pacer{}
+	// The rules take tens of milliseconds to compile, which is best spent waiting for the first answers.
+	go poison.Prepare()
 	return inParallel(ctx, p, func(ctx context.Context, i int) error {
 		t, row := p.Targets[i], &summary.Targets[i]
 		evidence, err := probeTarget(ctx, p, t, env)

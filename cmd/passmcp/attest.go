@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,11 @@ func attestFolder(cmd *cobra.Command, dir string, signer *sign.Signer) error {
 	}
 	if signer == nil {
 		return fmt.Errorf("%s already holds each target's %s; pass --key to sign them, or name one %s", dir, folder.Attestation, folder.Report)
+	}
+	for _, t := range summary.Targets {
+		if err := folder.CheckAgreement(filepath.Join(dir, t.Dir), t); err != nil && t.Complete {
+			return err
+		}
 	}
 	signed, err := signer.Folder(cmd.Context(), dir, summary.Targets)
 	for _, bundle := range signed {

@@ -34,7 +34,8 @@ type Server struct {
 	Status string `json:"status,omitempty"`
 	Detail string `json:"detail,omitempty"`
 
-	target *target.Target
+	target   *target.Target
+	hostDown bool
 }
 
 // Finder holds how servers are contacted.
@@ -84,6 +85,7 @@ func (f Finder) contact(ctx context.Context, s *Server) error {
 		return err
 	}
 	s.Status, s.Detail = statusIn(seen)
+	s.hostDown = len(record.ContactFact.All(seen)) == 0
 	return nil
 }
 

@@ -73,6 +73,14 @@ func TestARegistryIsPagedAndItsURLsAreGuarded(t *testing.T) {
 	}
 }
 
+func TestAHostThatCannotBeReachedIsListedOnce(t *testing.T) {
+	plain := start(t, http.NotFoundHandler())
+	withoutScheme := strings.TrimPrefix(plain, "http://")
+	if got, want := find(t, Search{Hosts: []string{withoutScheme}, Paths: UsualPaths, Registry: plain}), "https://"+withoutScheme+"/mcp unreachable"; !slices.Equal(got, []string{want}) {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
 func TestARangeIsRefused(t *testing.T) {
 	for _, text := range []string{"10.0.0.0/8", "*.example.com"} {
 		if _, err := ParseHost(text); err == nil || !strings.Contains(err.Error(), "not one host") {

@@ -29,7 +29,8 @@ func ParseHost(text string) (*url.URL, error) {
 	return target.ParseURL(text)
 }
 
-// OnHosts asks each host at each path, and returns the endpoints that proved to be MCP servers or asked for a login.
+// OnHosts asks each host at each path, and returns the endpoints that proved to be MCP servers or asked for a login,
+// and one for each host that could not be reached.
 func (f Finder) OnHosts(ctx context.Context, hosts []*url.URL, paths []string) ([]Server, error) {
 	var candidates []Server
 	for _, host := range hosts {
@@ -39,12 +40,13 @@ func (f Finder) OnHosts(ctx context.Context, hosts []*url.URL, paths []string) (
 	}
 	candidates = Distinct(candidates)
 	err := f.Validate(ctx, candidates)
-	// A host that is behind a login asks for it at every path, so only the first such answer says anything.
-	asked := map[string]bool{}
+	// A host that is down or behind a login is so at every path, so only the first such answer says anything.
+	said := map[string]bool{}
 	return slices.DeleteFunc(candidates, func(s Server) bool {
-		again := s.Status == Protected && asked[s.Source]
-		asked[s.Source] = asked[s.Source] || s.Status == Protected
-		return again || s.Status == Unreachable
+		ofTheHost := s.Status == Protected || s.hostDown
+		again := ofTheHost && said[s.Source]
+		said[s.Source] = said[s.Source] || ofTheHost
+		return again || s.Status == Unreachable && !s.hostDown
 	}), err
 }
 

@@ -81,7 +81,7 @@ func (g Gate) judgeAcrossTargets(summary *result.Summary) []string {
 	if g.OnlyNew && g.Base != nil {
 		counted = newFindings(g.Base.Summary.Findings, counted)
 	}
-	return missed(g.countingRules(counted))
+	return missed(g.countingRules(unsuppressed(summary.Findings), counted))
 }
 
 func missed(rules []Rule) []string {

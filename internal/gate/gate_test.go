@@ -129,6 +129,10 @@ func TestOnlyNew(t *testing.T) {
 	expect(t, against(runOf("warn protocol.origin")), runOf(old), 2, "1 major failure")
 	expect(t, against(nil), runOf(old), 2, "no earlier report to compare with")
 
+	one := 1
+	atMostOne := Gate{Policy: Policy{MaxFail: &one}, OnlyNew: true, Base: &Base{Summary: runOf(old)}}
+	expect(t, atMostOne, runOf(old, "major protocol.id_echo"), 2, "failures: 2, allowed: 1")
+
 	editedAgain := runOf("major catalog.baseline tool:a")
 	editedAgain.Targets[0].Report.Phases[0].Findings[1].Detail = "its description changed in another way"
 	expect(t, against(runOf("major catalog.baseline tool:a")), editedAgain, 2, "1 major failure")

@@ -41,11 +41,14 @@ func standingOf(report *result.Report) standing {
 	return standing{report: report, counted: unsuppressed(report.Findings())}
 }
 
+// AsksNothing reports whether every target that can be checked meets the policy.
+func (p Policy) AsksNothing() bool { return len(p.Rules(&result.Report{})) == 0 }
+
 // Rules holds a report to each demand of the policy.
 func (p Policy) Rules(report *result.Report) []Rule { return p.rules(standingOf(report)) }
 
 func (p Policy) rules(s standing) []Rule {
-	rules := p.countingRules(s.counted)
+	rules := p.countingRules(unsuppressed(s.report.Findings()), s.counted)
 	if target := s.report.Target; p.Transport != "" || p.Endpoint != "" {
 		transport, endpoint := cmp.Or(p.Transport, target.Transport), cmp.Or(p.Endpoint, target.Endpoint)
 		rules = append(rules, Rule{
@@ -73,19 +76,19 @@ func (p Policy) rules(s standing) []Rule {
 	return rules
 }
 
-// countingRules are those that need only findings.
-func (p Policy) countingRules(findings []result.Finding) []Rule {
+// countingRules are those that need only findings. A limit is on all of them, but missed only if one that counts adds to it.
+func (p Policy) countingRules(all, counted []result.Finding) []Rule {
 	var rules []Rule
 	if p.FailOn != (Threshold{}) {
-		reached := slices.DeleteFunc(slices.Clone(findings), func(f result.Finding) bool { return !p.FailOn.reachedBy(f) })
+		reached := slices.DeleteFunc(slices.Clone(counted), func(f result.Finding) bool { return !p.FailOn.reachedBy(f) })
 		rules = append(rules, Rule{"forbid_severity", len(reached) == 0, cmp.Or(rubric.Tally(reached), fmt.Sprintf("%d findings that reach the threshold", len(reached)))})
 	}
-	counts := rubric.Count(findings)
+	counts, added := rubric.Count(all), rubric.Count(counted)
 	if p.MaxFail != nil {
-		rules = append(rules, Rule{"max_fail", counts.Fail <= *p.MaxFail, fmt.Sprintf("failures: %d, allowed: %d", counts.Fail, *p.MaxFail)})
+		rules = append(rules, Rule{"max_fail", counts.Fail <= *p.MaxFail || added.Fail == 0, fmt.Sprintf("failures: %d, allowed: %d", counts.Fail, *p.MaxFail)})
 	}
 	if p.MaxWarn != nil {
-		rules = append(rules, Rule{"max_warn", counts.Warn <= *p.MaxWarn, fmt.Sprintf("warnings: %d, allowed: %d", counts.Warn, *p.MaxWarn)})
+		rules = append(rules, Rule{"max_warn", counts.Warn <= *p.MaxWarn || added.Warn == 0, fmt.Sprintf("warnings: %d, allowed: %d", counts.Warn, *p.MaxWarn)})
 	}
 	return rules
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/target"
@@ -14,7 +15,7 @@ func clientConfigFlags(b *Builder) func() error {
 	return func() error {
 		found, err := target.ReadClientConfigs(*named, b.Defaults, b.Getenv)
 		for _, problem := range found.Problems {
-			b.warn("skipped %v", problem)
+			b.Notes = append(b.Notes, fmt.Sprint("skipped ", problem))
 		}
 		for _, t := range found.Targets {
 			if !slices.Contains(b.Inputs, t.Source.File) {
@@ -23,7 +24,7 @@ func clientConfigFlags(b *Builder) func() error {
 			switch {
 			case *trusted:
 			case t.IsStdio():
-				b.warn("%v", t.Errorf("skipped %s, a command; pass --trust-client-config to start it", t.Endpoint()))
+				b.Notes = append(b.Notes, t.Errorf("skipped %s, a command; pass --trust-client-config to start it", t.Endpoint()).Error())
 				continue
 			case len(t.Variables()) > 0:
 				b.warn("%v", t.Errorf("%s gets no header that names a variable; pass --trust-client-config to send it", t.Endpoint()))

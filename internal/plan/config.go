@@ -92,9 +92,6 @@ func (b *Builder) set(file *config.File, setting config.Setting) error {
 		return nil
 	}
 	for _, value := range setting.Values {
-		if _, err := strconv.ParseFloat(value, 64); err == nil && flag.Value.Type() == "duration" {
-			value += "s"
-		}
 		if slices.Contains(pathSettings, setting.Flag) && value != "auto" {
 			value = config.Beside(file.Path, value)
 		}

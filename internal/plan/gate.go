@@ -34,6 +34,9 @@ func gateFlags(b *Builder) func() error {
 		if b.Gate.Policy, err = b.policyOf(whole, gate.Policy{}, ""); err != nil {
 			return err
 		}
+		if *policy != "" && whole.FailOn == "" && b.Gate.AsksNothing() {
+			b.warn("the policy %s has no rule, so no finding fails the run; add one, or pass --fail-on", *policy)
+		}
 		if err := b.addOwnGates(); err != nil {
 			return err
 		}

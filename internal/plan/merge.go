@@ -92,6 +92,9 @@ func (m *Merge) add(dir string) (*result.Shard, error) {
 		if row.Name == "" || row.Name != target.Slug(row.Name) && !strings.HasPrefix(row.Name, target.Slug(row.Name)+"-") || !filepath.IsLocal(row.Name) {
 			return nil, fmt.Errorf("%s names a target %q, which passmcp would not", dir, row.Name)
 		}
+		if err := folder.CheckAgreement(filepath.Join(dir, row.Dir), row); err != nil {
+			return nil, err
+		}
 		m.Targets = append(m.Targets, StoredTarget{row, filepath.Join(dir, row.Dir)})
 	}
 	m.failOn = cmp.Or(m.failOn, stored.Gate.FailOn)

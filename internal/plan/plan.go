@@ -46,6 +46,8 @@ type Plan struct {
 	Traces *otlp.Exporter
 	// Warnings are for the user's eyes, and stop nothing.
 	Warnings []string
+	// Notes go into the report, since they tell of servers that were left out.
+	Notes []string
 	// Progress, if set, is told of each step. Calls may overlap.
 	Progress func(Step)
 	// Fallback is where a target that no file declares is said to be declared.

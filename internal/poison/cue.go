@@ -203,3 +203,6 @@ func endsClause(w word) bool {
 func startsWith(words []word, phrase []string) bool {
 	return len(words) >= len(phrase) && slices.EqualFunc(words[:len(phrase)], phrase, func(w word, text string) bool { return w.text == text })
 }
+
+// Prepare compiles the rules ahead of their first use.
+func Prepare() { patterns() }

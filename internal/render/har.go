@@ -29,16 +29,22 @@ type harPair struct {
 
 // writeHAR writes the exchanges as HAR 1.2, for a browser's network panel. One over stdio is shown as a POST.
 func writeHAR(w io.Writer, report *result.Report, r *record.Record) error {
-	entries := []harObject{}
-	for _, e := range r.Events {
-		if e.Kind == record.Exchange {
-			entries = append(entries, harEntry(e))
-		}
-	}
-	creator := harObject{"name": "passmcp", "version": report.Passmcp.Version}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(harObject{"log": harObject{"version": "1.2", "creator": creator, "entries": entries}})
+	// An entry at a time, so that a large record is not held twice.
+	before := fmt.Sprintf(`{"log":{"version":"1.2","creator":{"name":"passmcp","version":%q},"entries":[`, report.Passmcp.Version)
+	for _, e := range r.Events {
+		if e.Kind != record.Exchange {
+			continue
+		}
+		_, err := io.WriteString(w, before)
+		if err = cmp.Or(err, encoder.Encode(harEntry(e))); err != nil {
+			return err
+		}
+		before = ","
+	}
+	_, err := io.WriteString(w, strings.TrimPrefix(before, ",")+"]}}\n")
+	return err
 }
 
 func harEntry(e *record.Event) harObject {

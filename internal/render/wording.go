@@ -88,6 +88,9 @@ func verdictOn(t result.TargetSummary) string {
 	if t.Report.Mode == string(settings.Scan) {
 		sentences = append(sentences, "This was a passive scan.")
 	}
+	if left := t.Report.LeftOut; len(left) > 0 && isOfAServer(t.Report) {
+		sentences = append(sentences, "The run left out "+some(left, len(settings.Phases))+".")
+	}
 	return strings.Join(sentences, " ")
 }
 

@@ -27,7 +27,8 @@ func DecodeTOML(path, text string, into any) error {
 		return Errorf(path, line, "unknown key %q%s", name, suggest.Hint(name, keysOf(reflect.TypeOf(into), "toml")))
 	case errors.As(err, &invalid):
 		line, _ := invalid.Position()
-		return Errorf(path, line, "%s", strings.TrimPrefix(invalid.Error(), "toml: "))
+		ourOwnNames := regexp.MustCompile(`^toml: |struct field \S+ |struct \{.*`)
+		return Errorf(path, line, "%s", ourOwnNames.ReplaceAllString(strings.Replace(invalid.Error(), "into struct field", "into a value struct field", 1), ""))
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	}
