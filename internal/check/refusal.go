@@ -31,6 +31,8 @@ func (f Refusal) Judge(r *Report, e *record.Event) {
 		r.Fail(f.IfAccepted, e, "%s was accepted (%s); expected %s", f.What, e.Outcome(), f.Expected)
 	case control != nil && control.Outcome() == e.Outcome() && control.Refused():
 		r.Skip(e, "%s was refused, but so was the same request made valid", f.What)
+	case e.Status == 401 && (e.RPC.Method == "tools/call" || !f.IsRight(e)):
+		r.Skip(e, "%s got HTTP 401, so it needs credentials", f.What)
 	case !f.IsRight(e):
 		r.Warn(e, "%s got %s; expected %s", f.What, e.Outcome(), f.Expected)
 	default:

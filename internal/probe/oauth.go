@@ -48,6 +48,7 @@ func (r *run) probeAfterwards(blocked bool) {
 		r.phase.Store(settings.Auth)
 		// The contact has the sessions even when the handshake phase is left out.
 		for _, c := range r.contact(r.identity()).sessions {
+			c.probeEnforcement()
 			c.probeSessionGuard()
 		}
 	}

@@ -56,18 +56,8 @@ func (c *client) lendSession() {
 		return
 	}
 	borrow := func(identity record.Identity, verb string, q request, send func(request) reply) reply {
-		q.label, q.control, q.edit = record.BorrowedSession, control.Event, func(out *wire.Request) {
-			for name := range r.baseHeaders(record.User) {
-				out.Header.Del(name)
-			}
-			for name, values := range r.baseHeaders(identity) {
-				out.Header[name] = values
-			}
-			out.Method = verb
-		}
-		answer := send(q)
-		answer.Identity = identity
-		return answer
+		q.label, q.control, q.edit = record.BorrowedSession, control.Event, func(out *wire.Request) { out.Method = verb }
+		return c.sendAs(identity, q, send)
 	}
 	borrow(record.Anonymous, http.MethodPost, valid, c.send)
 	if other := r.contacts[record.OtherUser]; other != nil && other.opened() {

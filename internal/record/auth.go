@@ -41,6 +41,11 @@ const (
 	// BorrowedSession is a request in the user's session without the user's credentials, and OwnSession its control.
 	BorrowedSession Label = "borrowed-session"
 	OwnSession      Label = "own-session"
+	// OwnRequest is a list or a call with the user's credentials, and the control of StrippedRequest, which has none.
+	// That in turn is the control of ForgedRequest, which has made-up ones.
+	OwnRequest      Label = "own-request"
+	StrippedRequest Label = "stripped-request"
+	ForgedRequest   Label = "forged-request"
 )
 
 // The identities that the user supplies so that the server can refuse them.

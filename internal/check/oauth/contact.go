@@ -42,11 +42,14 @@ var _ = check.Declare(check.Check{
 	Why:   "Whoever gave the run a token believes that the server has a login. If it has none, it may have been switched off.",
 	Fix:   `Require the token. If the server is open on purpose, leave the token out or set login = "none".`,
 	Run: check.Each(logins, func(r *check.Report, l login) {
+		callsGuarded, _ := guardsCalls(r.Evidence)
 		switch posture := r.Settings.Posture; {
 		case r.Target.AuthMode == "none":
 			r.Absent(noCredentials)
 		case !l.stranger.HasResult():
 			r.Pass(l, "a request without credentials got %s", l.stranger.Outcome())
+		case callsGuarded:
+			r.Pass(l, "a call without credentials was refused")
 		// A header may be no credential, and off a private address auth.unauthenticated_tools has the finding.
 		case l.usesOAuth(), r.Target.AuthMode == "header", posture.NoLogin, posture.Public, !r.IsLocal():
 			r.Info(l, "the tools are listed without the credentials")

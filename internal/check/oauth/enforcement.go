@@ -45,9 +45,12 @@ func refusesToken(what string) func(*check.Report, *record.Event) {
 // whenGuarded gives the events of a probe that a protected server gets under check. otherwise is why it got none.
 func whenGuarded(label record.Label, otherwise check.Absence) check.Source[*record.Event] {
 	return func(e *check.Evidence) ([]*record.Event, check.Absence) {
-		stranger, tried := e.Contact(record.Anonymous)
+		_, tried := e.Contact(record.Anonymous)
+		callsGuarded, _ := guardsCalls(e)
 		switch {
-		case tried && stranger.Value.Opened && !loginOf(e).denied:
+		case callsGuarded && !turnsStrangersAway(e):
+			return nil, check.Unchecked("it is not tried where only calls ask for a login")
+		case tried && !turnsStrangersAway(e):
 			return nil, check.NotApplicable("the server asks for no login")
 		case e.Settings.Mode == settings.Scan:
 			return nil, check.Unchecked("a scan sends no invalid request")
@@ -62,7 +65,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(authorization("token-handling")),
 	Why:   "A server that only looks for an Authorization header is open to anyone who sends one.",
 	Fix:   "Validate every token, and answer HTTP 401 to one that is not valid.",
-	Run:   check.Each(whenGuarded(record.GarbageToken, stoppedFirst), refusesToken("a made-up token")),
+	Run:   judgeMadeUpTokens,
 })
 
 var _ = check.Declare(check.Check{
@@ -128,6 +131,9 @@ var _ = check.Declare(check.Check{
 	Why:   "Anyone who can reach the endpoint can use a tool that is offered without a login.",
 	Fix:   `Require a token. If the server is open on purpose, pass --login none, or set login = "none" for its target.`,
 	Run: check.Each(contactAs(record.Anonymous, stoppedFirst), func(r *check.Report, c contact) {
+		if judgeStripped(r) {
+			return
+		}
 		if !c.Value.Opened {
 			r.Pass(r.Event(c.Value.Decisive), "no session opens without credentials")
 		}
@@ -144,6 +150,7 @@ func judgeOpenTools(r *check.Report, e *record.Event) {
 			writing++
 		}
 	}
+	someGuarded, allGuarded := guardsCalls(r.Evidence)
 	switch posture := r.Settings.Posture; {
 	case e.Failure != nil:
 		r.Skip(e, "tools/list without credentials got %s", e.Outcome())
@@ -151,11 +158,13 @@ func judgeOpenTools(r *check.Report, e *record.Event) {
 		r.Pass(e, "no tool is listed without credentials")
 	case posture.NoLogin:
 		r.Info(e, "%d tools are listed without credentials, as the target's settings intend", len(tools))
+	case allGuarded:
+		r.Info(e, "%d tools are listed without credentials, and the calls that were tried need them", len(tools))
 	case r.IsLocal() && !posture.Public:
 		r.Info(e, "%d tools are listed without credentials, on a %s address", len(tools), r.AddressClass())
 	case strings.Contains(r.Target.Endpoint, redact.Mask):
 		r.Warn(e, "%d tools are listed to whoever knows the URL, which holds a secret; expected a token in a header", len(tools))
-	case loginOf(r.Evidence).usesOAuth():
+	case someGuarded, loginOf(r.Evidence).usesOAuth():
 		r.Warn(e, "%d tools are listed without credentials, though a call may need them; expected HTTP 401", len(tools))
 	case writing == 0, r.IsLocal():
 		r.Warn(e, "%d tools are listed without credentials; expected HTTP 401", len(tools))

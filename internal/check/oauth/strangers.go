@@ -1,0 +1,133 @@
+package oauth
+
+import (
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+func isDenial(e *record.Event) bool { return e.Status == 401 || e.Status == 403 }
+
+func isCall(e *record.Event) bool { return e.RPC.Method == "tools/call" }
+
+// isUnknownCall reports whether a call names no listed tool. Its answer shows only whether the guard comes first.
+func isUnknownCall(e *record.Event) bool { return isCall(e) && e.Subject == "" }
+
+// gotThrough reports whether a repeated request was given the list, or ran a tool.
+func gotThrough(e *record.Event) bool { return e.Succeeded() && !isUnknownCall(e) }
+
+// wasKeptOut reports whether a repeated request was refused for its credentials.
+func wasKeptOut(e *record.Event) bool {
+	return isDenial(e) || e.Status < 500 && e.Refused() && (!isUnknownCall(e) || !e.Reply().Exists())
+}
+
+// withControl cites no tool, since one missing guard is one finding.
+func withControl(e *record.Event) record.Citation {
+	return record.Citation{Seqs: []int{e.Seq, e.Control}, Revision: e.Revision}
+}
+
+func strippedCalls(e *check.Evidence) []*record.Event {
+	return slices.DeleteFunc(slices.Clone(e.Labelled(record.StrippedRequest)), func(q *record.Event) bool { return !isCall(q) })
+}
+
+// guardsCalls reports whether any call without credentials was denied, and whether all were.
+func guardsCalls(e *check.Evidence) (some, all bool) {
+	calls := strippedCalls(e)
+	some = slices.ContainsFunc(calls, wasKeptOut)
+	return some, some && !slices.ContainsFunc(calls, gotThrough)
+}
+
+// turnsStrangersAway reports whether a client with no credentials was stopped before the list of tools.
+func turnsStrangersAway(e *check.Evidence) bool {
+	stranger, tried := e.Contact(record.Anonymous)
+	return tried && (!stranger.Value.Opened || loginOf(e).denied)
+}
+
+// undecidedCall returns a repeated call whose answer shows neither a guard nor the lack of one.
+func undecidedCall(events []*record.Event) *record.Event {
+	for _, e := range events {
+		if isCall(e) && !gotThrough(e) && !wasKeptOut(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+func skipUndecided(r *check.Report, e *record.Event, with string) {
+	if isUnknownCall(e) {
+		r.Skip(withControl(e), "no read-only tool could be called again, and a call to an unknown tool with %s got %s, which does not show whether a real one would run", with, e.Outcome())
+	} else {
+		r.Skip(withControl(e), "tools/call with %s got %s, which does not show whether it is guarded", with, e.Outcome())
+	}
+}
+
+// judgeMadeUpTokens judges the opening request and the later ones. Refusing the first alone earns no pass.
+func judgeMadeUpTokens(r *check.Report) {
+	forged, openings := r.Labelled(record.ForgedRequest), r.Labelled(record.GarbageToken)
+	judgeOpening := check.Each(whenGuarded(record.GarbageToken, stoppedFirst), refusesToken("a made-up token"))
+	if slices.ContainsFunc(openings, func(e *record.Event) bool { return e.Status != 401 }) {
+		if judgeOpening(r); slices.ContainsFunc(openings, wasServed) {
+			return
+		}
+	}
+	accepted := slices.DeleteFunc(slices.Clone(forged), func(e *record.Event) bool { return !gotThrough(e) })
+	guarded, undecided := turnsStrangersAway(r.Evidence), undecidedCall(forged)
+	callsGuarded, _ := guardsCalls(r.Evidence)
+	switch {
+	case len(accepted) > 0:
+		for _, e := range accepted {
+			if stripped := r.Event(e.Control); guarded || isDenial(stripped) {
+				r.Critical(withControl(e), "%s was served with a made-up token; expected HTTP 401", e.RPC.Method)
+			} else {
+				r.Skip(withControl(e), "tools/call was served with a made-up token and got %s with none, which may have another cause", stripped.Outcome())
+			}
+		}
+	case guarded && slices.ContainsFunc(r.Labelled(record.StrippedRequest), gotThrough):
+		r.Absent(check.Unchecked("requests are served with no token at all, so a made-up one shows nothing"))
+	case undecided != nil && (guarded || !r.Settings.Posture.NoLogin):
+		skipUndecided(r, undecided, "a made-up token")
+	case guarded:
+		judgeOpening(r)
+	case callsGuarded:
+		for _, e := range forged {
+			r.Pass(withControl(e), "tools/call with a made-up token got %s", e.Outcome())
+		}
+	case len(strippedCalls(r.Evidence)) > 0 && !r.Settings.Posture.NoLogin:
+		r.Absent(check.Unchecked("the tools that were tried need no token"))
+	case slices.ContainsFunc(r.Events, func(e *record.Event) bool { return isCall(e) && e.Status == 401 }):
+		r.Absent(check.Unchecked("only calls ask for a login, and trying them needs working credentials"))
+	default:
+		judgeOpening(r)
+	}
+}
+
+// judgeStripped judges the later requests to a server that turns strangers away, and reports whether it had a verdict.
+func judgeStripped(r *check.Report) bool {
+	if !turnsStrangersAway(r.Evidence) {
+		return false
+	}
+	stripped := r.Labelled(record.StrippedRequest)
+	served := slices.DeleteFunc(slices.Clone(stripped), func(e *record.Event) bool { return !gotThrough(e) })
+	_, callsGuarded := guardsCalls(r.Evidence)
+	for _, e := range served {
+		switch at := withControl(e); {
+		case slices.ContainsFunc(r.Labelled(record.BorrowedSession), func(b *record.Event) bool {
+			return b.Identity == record.Anonymous && b.Revision == e.Revision && b.Succeeded()
+		}):
+			r.Skip(at, "a session id is taken in place of credentials, which auth.session_binding reports")
+		case r.Settings.Posture.NoLogin:
+			r.Info(at, "%s is served without credentials, as the target's settings intend", e.RPC.Method)
+		case callsGuarded:
+			r.Warn(at, "tools/list was served without credentials, though the opening request and calls need them; expected HTTP 401")
+		default:
+			r.Critical(at, "%s was served without credentials, though an earlier request needs them; expected HTTP 401", e.RPC.Method).
+				Fix("Check the token on every request, whatever its method.")
+		}
+	}
+	undecided := undecidedCall(stripped)
+	if len(served) == 0 && undecided != nil {
+		skipUndecided(r, undecided, "no credentials")
+	}
+	return len(served) > 0 || undecided != nil
+}
