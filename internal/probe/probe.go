@@ -200,6 +200,8 @@ func (r *run) whySkip(p phase, blockedAt settings.Phase) string {
 		return settings.NotSelected
 	case p.active && r.settings.Mode == settings.Scan:
 		return "a scan calls no tool and sends no invalid request"
+	case p.name == settings.Catalog && len(r.sessions) == 0 && r.settings.Catalog.Baseline != nil:
+		return "nothing was compared with the baseline, since " + needsCredentials
 	case comesAfter(p.name, settings.Handshake) && len(r.sessions) == 0:
 		return needsCredentials
 	}
