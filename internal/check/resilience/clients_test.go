@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
@@ -17,19 +15,14 @@ func onlyResilience(r *ct.Rig) {
 	r.Target.Settings.Phases = append(r.Target.Settings.Phases, "resilience")
 }
 
-// routingByID delivers each reply to whichever caller last used its id, after a tool has taken a moment.
-func routingByID(s *fake.Server) {
-	var callers sync.Map
-	fake.When(func(call *fake.Call) bool { return call.Method == "tools/call" || call.Method == "ping" }, func(call *fake.Call, next func() fake.Reply) fake.Reply {
-		id, inbox := call.Message.Get("id").Raw, make(chan fake.Reply, 2)
-		callers.Store(id, inbox)
-		go func() {
-			time.Sleep(map[string]time.Duration{"tools/call": 40 * time.Millisecond, "ping": 60 * time.Millisecond}[call.Method])
-			latest, _ := callers.Load(id)
-			latest.(chan fake.Reply) <- next()
-		}()
+// swappingReplies holds the first two requests that share an id until both have come, and gives each the other's reply.
+func swappingReplies(s *fake.Server) {
+	inboxes := map[bool]chan fake.Reply{true: make(chan fake.Reply, 1), false: make(chan fake.Reply, 1)}
+	fake.When(func(call *fake.Call) bool { return call.Message.Get("id").Int() == 1_000_000 }, func(call *fake.Call, next func() fake.Reply) fake.Reply {
+		isPing := call.Method == "ping"
+		inboxes[!isPing] <- next()
 		select {
-		case reply := <-inbox:
+		case reply := <-inboxes[isPing]:
 			return reply
 		case <-call.Context.Done():
 			return fake.Reply{}
@@ -91,7 +84,7 @@ func describingAnew(s *fake.Server) {
 var _ = ct.Add(
 	ct.Case{
 		ID: "resilience.crossed_replies", Want: "critical", Detail: "got the reply to the other's", On: []ct.Setup{ct.HTTP, ct.SSE},
-		Bad: routingByID, BadRig: ct.Rigs(onlyResilience, withPerformance, ct.Impatient),
+		Bad: swappingReplies, BadRig: ct.Rigs(onlyResilience, withPerformance),
 	},
 	ct.Case{ID: "resilience.second_client", Name: "at-once", Want: "warn", Bad: admitting(1, true), BadRig: onlyResilience, Good: admitting(2, true), GoodRig: onlyResilience},
 	ct.Case{ID: "resilience.second_client", Name: "ever", Want: "major", Detail: "was deleted", Bad: admitting(1, false), BadRig: onlyResilience},
