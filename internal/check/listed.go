@@ -107,3 +107,8 @@ func FirstOutside(text, others string) string {
 	}
 	return ""
 }
+
+// JudgesShapes reports whether protocol.message_shape is part of the run, so that another check may leave a fault to it.
+func (e *Evidence) JudgesShapes() bool {
+	return e.Settings.Mode == settings.Check && e.Settings.Selects(settings.Protocol)
+}

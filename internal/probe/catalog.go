@@ -82,6 +82,8 @@ func (c *client) readList(list record.List, label record.Label) ([]gjson.Result,
 		switch {
 		case list == record.Tools && len(items) > limits.Tools:
 			return items, c.run.exceed("max-tools", "the server lists more than %d tools", limits.Tools)
+		case record.HasUnusableCursor(answer.result()):
+			return items, fmt.Errorf("%s is cut off: the nextCursor of req#%d is not a string", list.Method, answer.Seq)
 		case cursor.Type != gjson.String || cursor.Str == "" && seen[""]:
 			return items, nil
 		case seen[cursor.Str]:

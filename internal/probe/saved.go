@@ -59,7 +59,7 @@ func (r *run) addSaved(saved *target.Saved) error {
 	}
 	answer := r.addSavedReply(saved, record.SavedOpening, "", string(encode(opening)))
 	note(r, record.SessionFact, record.Session{Connection: 1, Revision: saved.Revision, Transport: record.File, Opening: answer.Seq})
-	if saved.Result.Get("nextCursor").Str != "" {
+	if saved.Result.Get("nextCursor").Str != "" || record.HasUnusableCursor(saved.Result) {
 		return errors.New("the file is one page of a longer list, as its nextCursor shows; join the pages and leave the cursor out")
 	}
 	return nil

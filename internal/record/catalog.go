@@ -1,5 +1,7 @@
 package record
 
+import "github.com/tidwall/gjson"
+
 // Labels of the catalog phase. Each page of a list is one event.
 const (
 	ListTools     Label = "list-tools"
@@ -30,6 +32,12 @@ var (
 
 // Subject names one of the list's items in events and findings.
 func (l List) Subject(key string) string { return l.Kind + ":" + key }
+
+// HasUnusableCursor reports whether a page says that more follows, with a cursor that no client can send back.
+func HasUnusableCursor(page gjson.Result) bool {
+	kind := page.Get("nextCursor").Type
+	return kind != gjson.Null && kind != gjson.String
+}
 
 // SavedOpening labels the event that stands in for the handshake where the catalogue comes from a file.
 const SavedOpening Label = "saved-opening"

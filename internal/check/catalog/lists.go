@@ -48,6 +48,10 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 				r.Absent(check.NotApplicable("the server declares no %s", list.Capability))
 			case !items.IsArray():
 				r.Fail(severity, page, "%s got %s; expected an array of %s", list.Method, page.Outcome(), list.Member)
+			case record.HasUnusableCursor(page.Result()) && r.JudgesShapes():
+				r.Skip(page, "the list is cut off at a nextCursor that is not a string, which protocol.message_shape reports")
+			case record.HasUnusableCursor(page.Result()):
+				r.Fail(severity, page, "%s gave a nextCursor that is not a string; expected a string or none", list.Method)
 			case cursors[cursor] && cursor != "":
 				r.Fail(severity, page, "%s gave a cursor for the second time; expected the list to end", list.Method)
 			case !s.Declares(list.Capability):
