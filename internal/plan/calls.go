@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -56,4 +58,15 @@ func addToolArguments(calls *settings.Calls, given []string) error {
 		calls.Arguments[name[:dot]][name[dot+1:]] = raw
 	}
 	return nil
+}
+
+// shareToolNames marks the tools that flags name, if the flags are for more than one target.
+func (b *Builder) shareToolNames() {
+	if len(b.Targets) < 2 {
+		return
+	}
+	names := slices.Concat(b.Defaults.Calls.Only, slices.Sorted(maps.Keys(b.Defaults.Calls.Arguments)))
+	for _, t := range b.Targets {
+		t.Settings.Calls.Shared = names
+	}
 }

@@ -39,6 +39,7 @@ func targetFlags(b *Builder) func() error {
 			b.Fallback = result.Source{File: filepath.ToSlash(*anchor), Line: 1}
 		}
 		b.Targets, err = target.Identify(b.Targets)
+		b.shareToolNames()
 		return err
 	}
 }

@@ -2,6 +2,8 @@ package probe
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -9,6 +11,8 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/suggest"
 )
 
 // maxRepeatedInOlder bounds the tools, the resources and the prompts that a dual server's older session uses again.
@@ -19,6 +23,10 @@ func (r *run) probeExecution() error {
 	plan, risks := r.planCalls()
 	planned := r.add(&record.Event{Kind: record.Note, Label: record.Label(record.CallPlanFact)})
 	defer func() { record.CallPlanFact.Set(&planned.Facts, plan) }()
+	if err := whyMisnamed(r.settings.Calls, plan.Listed()); err != nil {
+		plan.HoldBack("the settings name a tool that the server does not list")
+		return err
+	}
 
 	var (
 		used    []*usage
@@ -45,6 +53,23 @@ func (r *run) probeExecution() error {
 		used = append(used, &call.usage)
 	}
 	return r.noteUses(used)
+}
+
+// whyMisnamed names a tool that was asked for and is not listed. A name that several targets share may be another's,
+// unless that leaves --only with nothing to call here.
+func whyMisnamed(calls settings.Calls, listed []string) error {
+	isListed := func(name string) bool { return slices.Contains(listed, name) }
+	for _, name := range calls.Only {
+		if !isListed(name) && (!slices.Contains(calls.Shared, name) || !slices.ContainsFunc(calls.Only, isListed)) {
+			return fmt.Errorf("--only names the tool %q, which the server does not list%s", name, suggest.Hint(name, listed))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(calls.Arguments)) {
+		if !isListed(name) && !slices.Contains(calls.Shared, name) {
+			return fmt.Errorf("arguments are given for the tool %q, which the server does not list%s", name, suggest.Hint(name, listed))
+		}
+	}
+	return nil
 }
 
 // planCalls returns the risk of each tool that may be called. Of a name that is listed twice the worst entry counts.

@@ -1,6 +1,10 @@
 package record
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
 // Labels of the execution phase.
 const (
@@ -98,6 +102,21 @@ type CallPlan struct {
 	NotCalled map[string]string `json:"not_called,omitempty"`
 	// Unread counts the resources and prompts that a limit left out.
 	Unread int `json:"unread,omitempty"`
+}
+
+// Listed returns the names of all tools, sorted.
+func (p *CallPlan) Listed() []string {
+	listed := slices.AppendSeq(slices.Clone(p.Called), maps.Keys(p.NotCalled))
+	slices.Sort(listed)
+	return listed
+}
+
+// HoldBack gives up the calls that were planned.
+func (p *CallPlan) HoldBack(reason string) {
+	for _, name := range p.Called {
+		p.NotCalled[name] = reason
+	}
+	p.Called = []string{}
 }
 
 // Use is how a call, a read or a prompts/get ended, after any further rounds or task.

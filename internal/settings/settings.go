@@ -71,6 +71,8 @@ type Calls struct {
 	FillOptional bool   `json:"fill_optional,omitempty"`
 	// Arguments replace the generated ones, by tool and then by parameter.
 	Arguments map[string]map[string]json.RawMessage `json:"arguments,omitempty"`
+	// Shared holds the tools that --only and --arg name for several targets at once, so that each need not list them.
+	Shared []string `json:"shared,omitempty"`
 }
 
 // Pacing says how hard the server is driven.

@@ -2,6 +2,7 @@ package execution_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -123,7 +124,7 @@ func TestLimitsOnResourcesAndPrompts(t *testing.T) {
 	probed := ct.Start(t, ct.HTTP, func(s *fake.Server) {
 		s.Resources = append(s.Resources, fake.Object{"uri": "shelf://scans", "name": "scans", "size": 1 << 30},
 			fake.Object{"uri": "shelf://map", "name": "map"}, fake.Object{"uri": "shelf://rules", "name": "rules"})
-	}, giving("find_boko", "title", `"Emma"`), func(r *ct.Rig) { r.Target.Settings.Calls.MaxResources, r.Target.Settings.Calls.MaxPrompts = 2, 0 }).Probe()
+	}, func(r *ct.Rig) { r.Target.Settings.Calls.Deny = []string{"find_boko"} }, func(r *ct.Rig) { r.Target.Settings.Calls.MaxResources, r.Target.Settings.Calls.MaxPrompts = 2, 0 }).Probe()
 	if reads := sentTo(probed, "resources/read"); !maps.Equal(reads, map[string]int{"shelf://hours": 1, "shelf://map": 1}) || len(sentTo(probed, "prompts/get")) > 0 {
 		t.Errorf("reads %v, prompts %v", reads, sentTo(probed, "prompts/get"))
 	}
@@ -159,6 +160,29 @@ func TestNoContentReachesTheRecord(t *testing.T) {
 			captured := ct.Start(t, ct.StatelessHTTP, server, onlyExecution, func(r *ct.Rig) { r.Target.Settings.CaptureBodies = true }).Probe()
 			if !bytes.Contains(captured.NDJSON, []byte(data)) {
 				t.Error("it is not in the record with --capture-bodies either")
+			}
+		})
+	}
+}
+
+func TestAMisnamedToolLeavesTheTargetIncomplete(t *testing.T) {
+	t.Parallel()
+	typo, arguments := []string{"find_boko"}, map[string]map[string]json.RawMessage{"find_boko": {}}
+	for name, c := range map[string]struct {
+		calls    settings.Calls
+		complete bool
+	}{
+		"--only":               {settings.Calls{Only: []string{"find_book", "find_boko"}}, false},
+		"--arg":                {settings.Calls{Arguments: arguments}, false},
+		"shared --only, alone": {settings.Calls{Only: typo, Shared: typo}, false},
+		"shared --only":        {settings.Calls{Only: []string{"find_book", "find_boko"}, Shared: typo}, true},
+		"shared --arg":         {settings.Calls{Arguments: arguments, Shared: typo}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			report := ct.Start(t, ct.HTTP, nil, onlyExecution, func(r *ct.Rig) { r.Target.Settings.Calls = c.calls }).Report()
+			if report.Complete != c.complete || !c.complete && !strings.Contains(report.Blocked, `did you mean "find_book"`) {
+				t.Errorf("complete is %v; blocked: %s", report.Complete, report.Blocked)
 			}
 		})
 	}

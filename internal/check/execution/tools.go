@@ -39,8 +39,7 @@ var _ = check.Declare(check.Check{
 		} else if calls.AllowMutations {
 			allowed = "tools that are not destructive"
 		}
-		listed := slices.AppendSeq(slices.Clone(plan.Called), maps.Keys(plan.NotCalled))
-		slices.Sort(listed)
+		listed := plan.Listed()
 		summary := fmt.Sprintf("%s may be called: %d listed, %d called, %d exercised", allowed, len(listed), len(plan.Called), len(Exercised(r.Evidence)))
 		if plan.Unread > 0 {
 			summary += fmt.Sprintf("; resources and prompts left unread: %d", plan.Unread)
@@ -48,7 +47,7 @@ var _ = check.Declare(check.Check{
 		r.Info(noted, "%s", summary)
 		for _, name := range slices.Concat(calls.Only, calls.Deny, slices.Sorted(maps.Keys(calls.Arguments))) {
 			if _, found := slices.BinarySearch(listed, name); !found {
-				r.Info(noted.Cite().About(record.Tools.Subject(name)), "the settings name a tool that the server does not list%s", suggest.Hint(name, listed))
+				r.Skip(noted.Cite().About(record.Tools.Subject(name)), "the settings name the tool %q, which the server does not list%s", name, suggest.Hint(name, listed))
 			}
 		}
 	}),
