@@ -152,7 +152,7 @@ func (r *run) noteUses(used []*usage) (err error) {
 		if u.first.Event == nil {
 			continue
 		}
-		record.UseFact.Set(&u.first.Facts, record.Use{Last: u.last.Seq, Ended: u.ended.UTC(), Done: u.isDone(), Given: u.given, Behind: u.behind})
+		record.UseFact.Set(&u.first.Facts, record.Use{Last: u.last.Seq, Ended: u.ended.UTC(), Done: u.isDone(), Given: u.given, MadeUp: u.madeUp, Behind: u.behind})
 		if err == nil && u.last.Status == http.StatusUnauthorized {
 			err = r.whyDenied(u.last)
 		}

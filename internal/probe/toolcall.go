@@ -69,7 +69,7 @@ func (t *toolCall) make() {
 	q.params["_meta"] = object{"progressToken": "passmcp-" + strconv.FormatInt(c.lastID.Add(1), 10)}
 	c.askForTask(t.tool, q.params)
 	t.usage = c.use(q, t.risk == observe.ReadOnly)
-	if t.given = len(given) > 0; t.final.Exists() {
+	if t.given, t.madeUp = len(given) > 0, len(t.arguments) > len(given); t.final.Exists() {
 		record.ToolResultFact.Set(&t.first.Facts, observe.ToolResult(t.tool, t.final, t.first.Revision))
 		record.InjectionFact.Set(&t.first.Facts, observe.Injection(t.final))
 	}

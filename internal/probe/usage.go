@@ -24,9 +24,9 @@ type usage struct {
 	ended       time.Time
 	// final is the result that the server ended with, if it did. It may be a tool's error.
 	final gjson.Result
-	// given and behind are as in record.Use.
-	given  bool
-	behind string
+	// given, madeUp and behind are as in record.Use.
+	given, madeUp bool
+	behind        string
 }
 
 func (u *usage) isDone() bool { return u.final.Exists() && u.final.Get("isError").Type != gjson.True }

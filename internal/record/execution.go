@@ -128,6 +128,8 @@ type Use struct {
 	Done bool `json:"done"`
 	// Given says that the user supplied arguments.
 	Given bool `json:"given,omitempty"`
+	// MadeUp says that some arguments were ours.
+	MadeUp bool `json:"made_up,omitempty"`
 	// Behind is the subject of an earlier call that it may have had to wait for.
 	Behind string `json:"behind,omitempty"`
 }

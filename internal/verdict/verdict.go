@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	_ "github.com/passmcp/passmcp-action/internal/check/all" // the catalogue
+	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/rubric"
 	"github.com/passmcp/passmcp-action/internal/settings"
@@ -47,6 +48,7 @@ func Of(r *record.Record) *result.Report {
 		}
 		report.Phases = append(report.Phases, phase)
 	}
+	execution.Discount(evidence, findings)
 	markWithheld(findings, r)
 	report.Counts = rubric.Count(findings)
 	if report.Counts.Skip == len(findings) {

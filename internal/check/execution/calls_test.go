@@ -187,3 +187,14 @@ func TestAMisnamedToolLeavesTheTargetIncomplete(t *testing.T) {
 		})
 	}
 }
+
+func TestRefusalsAloneEarnNoScore(t *testing.T) {
+	t.Parallel()
+	report := ct.Start(t, ct.HTTP, knowingOnlyEmma, func(r *ct.Rig) { r.Target.Settings.Calls.MaxResources, r.Target.Settings.Calls.MaxPrompts = 0, 0 }).Report()
+	ct.NoDefects(t, report)
+	for _, category := range report.Score.Categories {
+		if category.Name == "execution" && category.Assessed {
+			t.Errorf("execution scored %d", category.Score)
+		}
+	}
+}

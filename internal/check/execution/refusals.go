@@ -46,6 +46,10 @@ var _ = check.Declare(check.Check{
 		case wording.Bare:
 			r.Warn(e, "the error says only that something failed; expected the cause")
 		case e.Label == record.CallTool && e.HasCode(record.InternalError):
+			if use, _ := record.UseFact.Get(e.Facts); brokeOnGiven(Use{use, e, e}) {
+				r.Skip(e, "the tool failed, which execution.tools reports")
+				return
+			}
 			r.Warn(e, "the tool failed with error -32603, which clients need not show the model; expected an isError result")
 		}
 	}),

@@ -10,6 +10,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/suggest"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 // Exercised returns the names of the tools that gave a result which is no error.
@@ -89,10 +90,33 @@ func judgeCall(r *check.Report, call Use) {
 	case judgeUnanswered(r, call, "a valid call"):
 	case wording.OutputRejected:
 		r.Skip(call, "not exercised: the server threw its own result away, which execution.content reports")
+	case brokeOnGiven(call):
+		r.Major(call, "the arguments that you gave got %s; expected a result", call.End.Outcome())
 	case call.Given:
 		r.Warn(call, "the arguments that you gave got %s; expected a result", call.End.Outcome()).
 			Fix("Correct the arguments, or mend the tool. --capture-bodies keeps the tool's own words in the record.")
 	default:
 		r.Skip(call, "not exercised: made-up arguments got %s; give real ones with --arg", call.End.Outcome())
+	}
+}
+
+// brokeOnGiven reports an internal error that no argument of ours can have caused.
+func brokeOnGiven(call Use) bool {
+	return call.Given && !call.MadeUp && call.End.HasCode(record.InternalError)
+}
+
+// Discount turns what passed in this phase into skips if tools are listed and nothing at all was exercised, so that
+// refusals alone earn no score. Defects stay.
+func Discount(e *check.Evidence, findings []result.Finding) {
+	if tools, _ := check.Tools(e); len(tools) == 0 {
+		return
+	}
+	if slices.ContainsFunc(record.UseFact.All(e.Record), func(use record.Noted[record.Use]) bool { return use.Value.Done }) {
+		return
+	}
+	for i := range findings {
+		if f := &findings[i]; f.Phase == string(settings.Execution) && (f.Status == result.Pass || f.Status == result.Info) {
+			f.Status, f.Detail = result.Skip, "not counted, since nothing was exercised: "+f.Detail
+		}
 	}
 }

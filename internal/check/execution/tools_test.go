@@ -51,5 +51,9 @@ var _ = ct.Add(
 		ID: "execution.tools", Name: "given", Want: "warn", Detail: "that you gave",
 		Bad: knowingOnlyEmma, BadRig: giving("find_book", "title", `"Ema"`), Good: knowingOnlyEmma, GoodRig: giving("find_book", "title", `"Emma"`),
 	},
+	ct.Case{
+		ID: "execution.tools", Name: "internal", Want: "major", Detail: "that you gave",
+		Bad: onCall(fake.Always(fake.Refuse(record.InternalError, "title is undefined"))), BadRig: giving("find_book", "title", `"Emma"`),
+	},
 	ct.Case{ID: "execution.tools", Name: "not-exercised", Want: "skip", Detail: "no tool was exercised", Bad: knowingOnlyEmma},
 )
