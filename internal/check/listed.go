@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -111,4 +112,9 @@ func FirstOutside(text, others string) string {
 // JudgesShapes reports whether protocol.message_shape is part of the run, so that another check may leave a fault to it.
 func (e *Evidence) JudgesShapes() bool {
 	return e.Settings.Mode == settings.Check && e.Settings.Selects(settings.Protocol)
+}
+
+// Offers returns the features that the server declared.
+func (s Session) Offers() []string {
+	return slices.DeleteFunc([]string{"tools", "resources", "prompts", "completions", "logging"}, func(name string) bool { return !s.Declares(name) })
 }

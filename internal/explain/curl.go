@@ -15,12 +15,8 @@ import (
 // Commands returns a shell script that sends the request of a finding again, after opening a session if it had one.
 // Secrets are left to variables.
 func Commands(r *record.Record, f result.Finding) (string, error) {
-	var seq int
-	if len(f.Evidence) > 0 {
-		_, _ = fmt.Sscanf(f.Evidence[0], "req#%d", &seq) // no such event is found below
-	}
-	e := r.Event(seq)
-	if e == nil || e.Kind != record.Exchange {
+	e := firstRequest(r, f)
+	if e == nil {
 		return "", fmt.Errorf("%s rests on no request that could be sent again", f.ID)
 	}
 	script := "# " + escape.Terminal(f.ID+": "+f.Detail) + "\n"
@@ -37,6 +33,18 @@ func Commands(r *record.Record, f result.Finding) (string, error) {
 		}
 	}
 	return script + curl(e) + "\n", nil
+}
+
+// firstRequest returns the first request that a finding cites, or nil.
+func firstRequest(r *record.Record, f result.Finding) *record.Event {
+	for _, reference := range f.Evidence {
+		var seq int
+		_, _ = fmt.Sscanf(reference, "req#%d", &seq) // no such event is found below
+		if e := r.Event(seq); e != nil && e.Kind == record.Exchange {
+			return e
+		}
+	}
+	return nil
 }
 
 // openingOf returns what brought the event's connection to the state that it was in.

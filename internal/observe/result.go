@@ -65,7 +65,7 @@ func applySchema(seen *record.ToolResult, schema, structured gjson.Result) {
 	if err != nil {
 		seen.Unchecked = err.Error()
 	} else if mismatch != nil {
-		seen.Mismatch, seen.FormatOnly = mismatch.Pointer, mismatch.FormatOnly
+		seen.Mismatch, seen.FormatOnly, seen.Lacks = mismatch.Pointer, mismatch.FormatOnly, mismatch.Lacks
 	}
 }
 

@@ -143,6 +143,8 @@ type ToolResult struct {
 	// Mismatch is the keyword of the schema that structuredContent fails. FormatOnly says that it is a format.
 	Mismatch   string `json:"mismatch,omitempty"`
 	FormatOnly bool   `json:"format_only,omitempty"`
+	// Lacks is a property that the schema requires, and that is absent.
+	Lacks string `json:"lacks,omitempty"`
 	// Unchecked is why the schema could not be applied.
 	Unchecked string `json:"unchecked,omitempty"`
 

@@ -3,6 +3,7 @@
 package toolschema
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 )
 
 const (
@@ -158,6 +160,8 @@ func (s *Schema) step() {
 // Mismatch is a keyword that a value fails. It is placed in the schema, since the keys of a value may be data.
 type Mismatch struct {
 	Pointer string
+	// Lacks is the first absent property, if the keyword is required. The name is the schema's.
+	Lacks string
 	// FormatOnly says that the value is valid where format is a mere annotation, as JSON Schema has it.
 	FormatOnly bool
 }
@@ -177,9 +181,9 @@ func (s *Schema) Check(raw string) (*Mismatch, error) {
 	case err != nil:
 		return nil, err
 	case lenient == nil:
-		return &Mismatch{Pointer: pointerOf(strict), FormatOnly: true}, nil
+		return &Mismatch{Pointer: leastOf(strict).Pointer, FormatOnly: true}, nil
 	}
-	return &Mismatch{Pointer: pointerOf(lenient)}, nil
+	return leastOf(lenient), nil
 }
 
 func (s *Schema) validate(value any, size int, withFormats bool) (mismatch *jsonschema.ValidationError, err error) {
@@ -199,16 +203,22 @@ func (s *Schema) validate(value any, size int, withFormats bool) (mismatch *json
 	return mismatch, nil
 }
 
-// pointerOf gives the least of the failed keywords, since the validator finds them in no fixed order.
-func pointerOf(mismatch *jsonschema.ValidationError) string {
+// leastOf gives the least of the failed keywords, since the validator finds them in no fixed order.
+func leastOf(mismatch *jsonschema.ValidationError) *Mismatch {
 	keyword := mismatch.ErrorKind.KeywordPath()
 	if len(mismatch.Causes) == 0 || slices.Equal(keyword, []string{"anyOf"}) || slices.Equal(keyword, []string{"oneOf"}) {
 		_, pointer, _ := strings.Cut(mismatch.SchemaURL, "#")
-		return pointer + "/" + strings.Join(keyword, "/")
+		leaf := &Mismatch{Pointer: pointer + "/" + strings.Join(keyword, "/")}
+		if required, ok := mismatch.ErrorKind.(*kind.Required); ok && len(required.Missing) > 0 {
+			leaf.Lacks = required.Missing[0]
+		}
+		return leaf
 	}
-	pointers := make([]string, len(mismatch.Causes))
+	leaves := make([]*Mismatch, len(mismatch.Causes))
 	for i, cause := range mismatch.Causes {
-		pointers[i] = pointerOf(cause)
+		leaves[i] = leastOf(cause)
 	}
-	return slices.Min(pointers)
+	return slices.MinFunc(leaves, func(a, b *Mismatch) int {
+		return cmp.Or(cmp.Compare(a.Pointer, b.Pointer), cmp.Compare(a.Lacks, b.Lacks))
+	})
 }

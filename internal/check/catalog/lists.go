@@ -54,6 +54,8 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 				r.Fail(severity, page, "%s gave a nextCursor that is not a string; expected a string or none", list.Method)
 			case cursors[cursor] && cursor != "":
 				r.Fail(severity, page, "%s gave a cursor for the second time; expected the list to end", list.Method)
+			case len(s.Offers()) == 0 && r.Settings.Selects(settings.Handshake):
+				r.Skip(page, "%s are listed with no capability declared, which handshake.capabilities reports", list.Member)
 			case !s.Declares(list.Capability):
 				r.Warn(page, "%s are listed, but the %s capability is not declared", list.Member, list.Capability)
 			case cursor == "":
@@ -79,3 +81,19 @@ var _ = check.Declare(check.Check{
 		}
 	}),
 })
+
+// loopingPages holds the pages that give a cursor again. Their items repeat for that reason, which the list's check reports.
+func loopingPages(r *check.Report) map[*record.Event]bool {
+	type position struct {
+		connection   int
+		kind, cursor string
+	}
+	seen, looping := map[position]bool{}, map[*record.Event]bool{}
+	for _, list := range []record.List{record.Tools, record.Resources, record.Prompts} {
+		for _, page := range r.Labelled(list.Label) {
+			at := position{page.Connection, list.Kind, page.Result().Get("nextCursor").Str}
+			looping[page], seen[at] = seen[at] && at.cursor != "", true
+		}
+	}
+	return looping
+}

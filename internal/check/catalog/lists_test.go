@@ -22,7 +22,7 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "catalog.tools.list", Name: "loops", Want: "critical", Detail: "second time", Incomplete: true,
-		Bad:  fake.On("tools/list", fake.Always(fake.Reply{Result: fake.Object{"tools": []any{}, "nextCursor": "again"}})),
+		Bad:  fake.On("tools/list", fake.Always(fake.Reply{Result: fake.Object{"tools": []any{fake.JSON(countBooks)}, "nextCursor": "again"}})),
 		Good: paged,
 	},
 	ct.Case{ID: "catalog.tools.list", Name: "numbered", Want: "critical", Detail: "not a string", Incomplete: true, Bad: numbered, BadRig: ct.Listing},

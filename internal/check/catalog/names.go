@@ -62,10 +62,10 @@ func eachRepeat(source check.Source[check.Item], judge func(r *check.Report, fir
 		kind, key  string
 	}
 	return func(r *check.Report) {
-		seen := map[listing]check.Item{}
+		seen, looping := map[listing]check.Item{}, loopingPages(r)
 		check.Habit(source, func(r *check.Report, item check.Item) {
 			key := listing{item.Page.Connection, item.List.Kind, item.Key}
-			if first, ok := seen[key]; ok {
+			if first, ok := seen[key]; ok && !looping[item.Page] {
 				judge(r, first, item)
 			} else {
 				seen[key] = item

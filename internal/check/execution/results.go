@@ -1,6 +1,7 @@
 package execution
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -36,15 +37,26 @@ var _ = check.Declare(check.Check{
 	},
 })
 
+func lacksContent(e *record.Event) bool {
+	faults, _ := record.ShapeFact.In(e)
+	return slices.ContainsFunc(faults, func(fault record.ShapeFault) bool {
+		return fault.Path == "result.content" && fault.Seen == record.Missing
+	})
+}
+
 func judgeResult(r *check.Report, result toolResult) {
 	session, _ := r.SessionOf(result.Event)
 	switch seen := result.Value; {
+	case seen.HasSchema && !seen.Structured && lacksContent(result.Event) && r.JudgesShapes():
+		r.Skip(result, "the result has no content at all, which protocol.message_shape reports")
 	case seen.HasSchema && !seen.Structured:
 		r.Major(result, "the tool has an outputSchema, but its result has no structuredContent")
 	case seen.Unchecked != "":
 		r.Skip(result, "the result was not validated: %s", seen.Unchecked)
 	case seen.FormatOnly:
 		r.Warn(result, "structuredContent fails the format at %s of outputSchema, which the TypeScript client enforces", seen.Mismatch)
+	case seen.Lacks != "":
+		r.Major(result, "structuredContent fails outputSchema at %s: it lacks %q", seen.Mismatch, record.Excerpt(seen.Lacks, 64))
 	case seen.Mismatch != "":
 		r.Major(result, "structuredContent fails outputSchema at %s", seen.Mismatch)
 	case seen.Empty && !seen.Structured:

@@ -41,6 +41,8 @@ var _ = ct.Add(
 		ID: "execution.content", Name: "caught-by-the-sdk", Want: "major", Detail: "own SDK",
 		Bad: fake.Returning(fake.ToolError("MCP error -32602: Output validation error: Invalid structured content for tool find_book")),
 	},
+	ct.Case{ID: "execution.content", Name: "bare", Want: "skip", Bad: fake.Returning(fake.Object{"shelf": 7}), Also: []string{"protocol.message_shape"}},
+	ct.Case{ID: "execution.content", Name: "lacking", Want: "major", Detail: `it lacks "shelf"`, Bad: fake.Returning(fake.Structured(fake.Object{"row": 2}))},
 	ct.Case{ID: "execution.structured_text", Want: "warn", Bad: fake.Returning(fake.Object{"content": []any{}, "structuredContent": fake.Object{"shelf": 7}})},
 	ct.Case{ID: "execution.error_content", Want: "warn", Detail: "/required", Bad: failingWith(fake.Object{"error": "none"}), Good: failingWith(nil)},
 	ct.Case{

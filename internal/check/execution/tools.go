@@ -71,10 +71,12 @@ var _ = check.Declare(check.Check{
 			}
 			switch {
 			case len(Exercised(r.Evidence)) > 0:
-			case len(plan.Value.Called) > 0:
+			case slices.ContainsFunc(calls, func(call Use) bool { return call.End.Refused() && !brokeOnGiven(call) }):
 				r.Absent(check.Unchecked("no tool was exercised, since none that was called gave a result; give real arguments with --arg"))
+			case len(plan.Value.Called) > 0:
+				r.Absent(check.Unchecked("no tool was exercised, since none that was called gave a result"))
 			case len(plan.Value.NotCalled) > 0:
-				r.Absent(check.Unchecked("no tool was exercised, since none may be called; declare readOnlyHint, or pass --allow-mutations"))
+				r.Absent(check.Unchecked("no tool was exercised, since none may be called%s", howToAllow(plan.Value)))
 			default:
 				r.Absent(check.NotApplicable("the server lists no tools"))
 			}
@@ -82,11 +84,25 @@ var _ = check.Declare(check.Check{
 	},
 })
 
+// howToAllow names the mildest flag that would have a tool called, if one would.
+func howToAllow(plan record.CallPlan) string {
+	for _, flag := range []string{"--allow-mutations", "--allow-destructive"} {
+		for _, reason := range plan.NotCalled {
+			if strings.Contains(reason, flag) {
+				return "; declare readOnlyHint, or pass " + flag
+			}
+		}
+	}
+	return ""
+}
+
 func judgeCall(r *check.Report, call Use) {
 	wording, _ := record.ErrorTextFact.In(call.End)
 	switch {
 	case call.Done:
 		r.Pass(call, "")
+	case wasGarbled(r, call):
+		r.Skip(call, "not exercised: in place of its reply came a line that is not JSON, which stdio.stdout_clean reports")
 	case judgeUnanswered(r, call, "a valid call"):
 	case wording.OutputRejected:
 		r.Skip(call, "not exercised: the server threw its own result away, which execution.content reports")
@@ -98,6 +114,16 @@ func judgeCall(r *check.Report, call Use) {
 	default:
 		r.Skip(call, "not exercised: made-up arguments got %s; give real ones with --arg", call.End.Outcome())
 	}
+}
+
+// wasGarbled reports whether a call timed out while stdout had a line that may be its reply, run into other output.
+func wasGarbled(r *check.Report, call Use) bool {
+	if !r.Target.IsStdio() || !call.End.Failed(record.TimedOut) || !r.Settings.Selects(settings.Resilience) {
+		return false
+	}
+	return slices.ContainsFunc(r.Labelled(record.Label(record.Unsolicited)), func(line *record.Event) bool {
+		return line.Connection == call.End.Connection && len(line.Received[0].JSON) == 0 && line.Time.After(call.End.Time) && line.Time.Before(call.Ended)
+	})
 }
 
 // brokeOnGiven reports an internal error that no argument of ours can have caused.

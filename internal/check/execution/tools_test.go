@@ -45,6 +45,10 @@ var knowingOnlyEmma = onCall(func(call *fake.Call, next func() fake.Reply) fake.
 var _ = ct.Add(
 	ct.Case{ID: "execution.policy", Want: "info", Detail: "1 listed, 1 called, 0 exercised", Bad: knowingOnlyEmma},
 	ct.Case{ID: "execution.tools", Name: "hang", Want: "major", Subject: "tool:find_book", Detail: "timed out", BadRig: ct.Impatient, Bad: onCall(fake.Hang)},
+	ct.Case{
+		ID: "execution.tools", Name: "garbled", Want: "skip", Also: []string{"stdio.stdout_clean"}, On: []ct.Setup{ct.Stdio}, BadRig: ct.Impatient,
+		Bad: onCall(fake.Always(fake.Reply{Raw: `fetching... {"jsonrpc":"2.0","id":1,"result":{"content":[]}}`})),
+	},
 	ct.Case{ID: "execution.tools", Name: "unserved", Want: "major", Detail: "-32601", Bad: onCall(fake.Always(fake.Refuse(record.MethodNotFound, "no handler")))},
 	ct.Case{ID: "execution.tools", Name: "crash", Want: "major", Detail: "HTTP 500", Bad: onCall(fake.Always(fake.Reply{Status: http.StatusInternalServerError}))},
 	ct.Case{

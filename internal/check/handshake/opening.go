@@ -2,7 +2,6 @@
 package handshake
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -132,7 +131,7 @@ var _ = check.Declare(check.Check{
 	Why:   "Clients ask only for what is declared.",
 	Fix:   "Declare tools, resources or prompts under capabilities.",
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
-		declared := slices.DeleteFunc([]string{"tools", "resources", "prompts", "completions", "logging"}, func(name string) bool { return !s.Declares(name) })
+		declared := s.Offers()
 		if len(declared) == 0 {
 			r.Warn(s, "no capability is declared; expected tools, resources or prompts")
 			return

@@ -40,7 +40,7 @@ var _ = ct.Add(
 		}),
 	},
 	ct.Case{
-		ID: "handshake.capabilities", Want: "warn", Also: []string{"catalog.tools.list", "catalog.resources.list", "catalog.prompts.list"},
+		ID: "handshake.capabilities", Want: "warn",
 		Bad: func(s *fake.Server) { s.Capabilities = fake.Object{} },
 	},
 )

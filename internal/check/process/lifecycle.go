@@ -86,10 +86,18 @@ var _ = check.Declare(check.Check{
 			if lost, ok := whyLost(r, e); ok {
 				cited, cause = cited.And(lost), ", and "+lost.Value
 			}
-			r.Major(cited, "the process ended in mid-run (%s)%s; expected it to wait for the end of its input", e.Value.Status, cause)
+			r.Major(cited, "the process ended in mid-run (%s)%s; expected it to wait for the end of its input%s", e.Value.Status, cause, stderrNote(r, e))
 		}
 	}),
 })
+
+// stderrNote says how to see the last words of a process, if the record lacks them.
+func stderrNote(r *check.Report, e exit) string {
+	if r.Settings.CaptureBodies || !slices.ContainsFunc(r.Labelled(record.CallTool), func(call *record.Event) bool { return call.Connection == e.Event.Connection }) {
+		return ""
+	}
+	return "; stderr is withheld once a tool was called, and --capture-bodies shows it"
+}
 
 // whyLost returns the requests at which a process stopped answering, if it did.
 func whyLost(r *check.Report, e exit) (record.Noted[string], bool) {

@@ -84,7 +84,7 @@ var _ = check.Declare(check.Check{
 			case e.HasResult():
 				r.Info(e, "a made-up cursor was ignored, as most official SDKs do; error -32602 would be right")
 			case !listWorks(r, e):
-				r.Skip(e, "the list fails without a cursor too")
+				r.Skip(e, "a page of the list fails without a made-up cursor too")
 			default:
 				check.Refusal{What: "a made-up cursor", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
 			}
