@@ -35,16 +35,21 @@ func Commands(r *record.Record, f result.Finding) (string, error) {
 	return script + curl(e) + "\n", nil
 }
 
-// firstRequest returns the first request that a finding cites, or nil.
-func firstRequest(r *record.Record, f result.Finding) *record.Event {
-	for _, reference := range f.Evidence {
+// firstRequest returns the request that a finding is about. Where that is no request, such as an exit, it is the
+// earliest one cited, since the later ones only saw the effect.
+func firstRequest(r *record.Record, f result.Finding) (earliest *record.Event) {
+	for i, reference := range f.Evidence {
 		var seq int
 		_, _ = fmt.Sscanf(reference, "req#%d", &seq) // no such event is found below
-		if e := r.Event(seq); e != nil && e.Kind == record.Exchange {
+		switch e := r.Event(seq); {
+		case e == nil || e.Kind != record.Exchange:
+		case i == 0:
 			return e
+		case earliest == nil || e.Seq < earliest.Seq:
+			earliest = e
 		}
 	}
-	return nil
+	return earliest
 }
 
 // openingOf returns what brought the event's connection to the state that it was in.

@@ -93,7 +93,10 @@ var _ = check.Declare(check.Check{
 
 // stderrNote says how to see the last words of a process, if the record lacks them.
 func stderrNote(r *check.Report, e exit) string {
-	if r.Settings.CaptureBodies || !slices.ContainsFunc(r.Labelled(record.CallTool), func(call *record.Event) bool { return call.Connection == e.Event.Connection }) {
+	isCall := func(call *record.Event) bool {
+		return call.Connection == e.Event.Connection && call.RPC.Method == "tools/call"
+	}
+	if r.Settings.CaptureBodies || !slices.ContainsFunc(r.Events, isCall) {
 		return ""
 	}
 	return "; stderr is withheld once a tool was called, and --capture-bodies shows it"
