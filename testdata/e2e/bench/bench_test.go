@@ -85,7 +85,9 @@ func BenchmarkBesideABareClient(b *testing.B) {
 	endpoint, dir := harness.Everything(b), b.TempDir()
 	harness.Passmcp(b, "check", endpoint, "--deny", slowTool, "--fail-on", "error", "--report-dir", dir).Expect(b, 0)
 	requests := requestsIn(b, harness.ReadFile(b, dir, "telemetry.ndjson"))
-	startUp := func() harness.Cost { return harness.Command{Args: []string{harness.Binary(b, "passmcp"), "version"}}.Measure(b) }
+	startUp := func() harness.Cost {
+		return harness.Command{Args: []string{harness.Binary(b, "passmcp"), "version"}}.Measure(b)
+	}
 	costs := medians(15, checking(b, endpoint, "--deny", slowTool), startUp, func() harness.Cost { return sendAll(b, requests) })
 	costs[0].Wall -= costs[1].Wall
 	compare(b, "passmcp", costs[0], "bare", costs[2])

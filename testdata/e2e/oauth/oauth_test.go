@@ -96,7 +96,7 @@ func logIn(t *testing.T, d deployment, client ...string) {
 	for messages.Scan() {
 		said += messages.Text() + "\n"
 		if _, page, ok := strings.Cut(messages.Text(), "log in at "); ok {
-			must(d.browser().Get(page)).Body.Close()
+			must(d.browser().Get(page)).Body.Close() //nolint:bodyclose // it is closed here
 		}
 	}
 	if err := cmd.Wait(); err != nil {

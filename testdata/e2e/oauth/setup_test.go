@@ -60,7 +60,7 @@ func (d deployment) browser() *http.Client {
 }
 
 func (d deployment) token(t *testing.T, client, resource string) string {
-	response := must(d.browser().PostForm(d.issuer+"/token", url.Values{
+	response := must(d.browser().PostForm(d.issuer+"/token", url.Values{ //nolint:bodyclose // it is closed below
 		"grant_type": {"client_credentials"}, "client_id": {client}, "client_secret": {robotSecret}, "resource": {resource}, "scope": {"notes:read"},
 	}))
 	defer response.Body.Close()
