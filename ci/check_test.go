@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/passmcp/passmcp-action/ci/internal/forgetest"
 	"github.com/passmcp/passmcp-action/internal/fakeserver"
@@ -150,8 +151,15 @@ func TestServerCommand(t *testing.T) {
 	r.run(0, "INPUT_TOKEN=", "INPUT_COMMAND=scan", "INPUT_SERVER_COMMAND=env >seen\nsleep 0.2\nSERVE_AT="+address.Host+" '"+self+"' &")
 	r.has(r.read("seen"), "DATABASE=shelves")
 	r.lacks(r.read("seen"), forgetest.JobToken, "INPUT_", "ACTIONS_ID", "GITHUB_OUTPUT")
-	if conn, err := net.Dial("tcp", address.Host); err == nil {
-		t.Error("the server outlived the job", conn.Close())
+	// The port of a killed process closes a moment after the signal.
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(50 * time.Millisecond) {
+		conn, err := net.Dial("tcp", address.Host)
+		if err != nil {
+			break
+		}
+		if _ = conn.Close(); time.Now().After(deadline) {
+			t.Fatal("the server outlived the job")
+		}
 	}
 
 	crashed := r.run(3, "INPUT_SERVER_COMMAND=echo '::set-output name=x::no port for "+serverToken+"'; exit 7")

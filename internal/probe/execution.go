@@ -52,7 +52,7 @@ func (r *run) probeExecution() error {
 		call.make()
 		used = append(used, &call.usage)
 	}
-	return r.noteUses(used)
+	return cmp.Or(r.noteUses(used), r.whyCallsRefused(used))
 }
 
 // whyMisnamed names a tool that was asked for and is not listed. A name that several targets share may be another's,

@@ -102,6 +102,8 @@ func ParseURL(text string) (*url.URL, error) {
 	switch scheme = strings.ToLower(scheme); {
 	case text == "":
 		return nil, errors.New("the URL is empty")
+	case strings.HasPrefix(scheme, stdioPrefix):
+		return nil, errors.New("a command is not a target here; write a URL")
 	case hasSpace && (!hasScheme || strings.ContainsAny(scheme, " \t")):
 		return nil, fmt.Errorf("%q is not a target; write a URL, or put \"stdio:\" before a command", shown+" …")
 	case !hasScheme:

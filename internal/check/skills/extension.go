@@ -59,7 +59,7 @@ var _ = check.Declare(check.Check{
 		}
 		for _, got := range r.Labelled(record.GetUnknownSkill) {
 			if got.HasCode(record.MethodNotFound) {
-				r.Minor(got, "skills/get is not implemented")
+				r.Minor(got, "skills/get is an unknown method")
 			} else {
 				unknownSkill.Judge(r, got)
 			}

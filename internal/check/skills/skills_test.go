@@ -61,7 +61,7 @@ var _ = ct.Add(
 		Bad: fake.With(func(s *fake.Server) { s.Resources = nil }, shelving),
 	},
 	bad("methods", "no list", "minor", "skills/list got", fake.With(fake.On("skills/list", fake.Always(fake.Refuse(record.MethodNotFound, "no"))), shelving)),
-	bad("methods", "no get", "minor", "not implemented", fake.With(fake.On("skills/get", fake.Always(fake.Refuse(record.MethodNotFound, "no"))), shelving)),
+	bad("methods", "no get", "minor", "unknown method", fake.With(fake.On("skills/get", fake.Always(fake.Refuse(record.MethodNotFound, "no"))), shelving)),
 	bad("methods", "wrong code", "warn", "-32602", fake.With(fake.InsteadOfError("skills/get", fake.Refuse(record.InternalError, "no")), shelving)),
 	bad("entries", "name", "minor", "Shelving", editing(func(e fake.Object) { e["frontmatter"].(fake.Object)["name"] = "Shelving" }), integrity),
 	bad("entries", "folder", "minor", "the same", editing(func(e fake.Object) { e["frontmatter"].(fake.Object)["name"] = "other" }), integrity),
