@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -106,7 +107,7 @@ func officialSchema(t *testing.T, compiler *jsonschema.Compiler, official gjson.
 	} else if strings.HasSuffix(s.Definition, "Notification") {
 		parts[0] = ref("JSONRPCNotification")
 	}
-	name := fmt.Sprintf("file:///%p.json", s.Message)
+	name := fmt.Sprintf("file:///%d.json", schemasMade.Add(1))
 	if err := compiler.AddResource(name, map[string]any{"allOf": parts}); err != nil {
 		t.Fatal(err)
 	}
@@ -227,3 +228,6 @@ func TestOneFaultStandsForAllAtItsPath(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// schemasMade gives each schema a name of its own.
+var schemasMade atomic.Int64
