@@ -19,29 +19,29 @@ linters:
     depguard:
       rules:
         checks-are-pure:
-          files: ["**/internal/check/**", "**/internal/observe/**", "**/internal/verdict/**", "!$test", "!**/checktest/**"]
+          files: ["**/internal/check/**", "**/internal/probe/observe/**", "**/internal/judge/**", "!$test", "!**/checktest/**"]
           deny:
             - { pkg: "os", desc: checks and observations do no I/O }
             - { pkg: "net$", desc: checks and observations do no I/O }
             - { pkg: "net/http", desc: checks and observations do no I/O; write a status as its number }
             - { pkg: "syscall", desc: checks and observations do no I/O }
             - { pkg: "github.com/passmcp/passmcp-action/internal/probe", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/wire", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/target", desc: checks read the record and nothing else }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/render", desc: data moves from the checks to the reports }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/gate", desc: data moves from the checks to the gate }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/probe/wire", desc: data moves from the probes to the checks }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/input/target", desc: checks read the record and nothing else }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/report/render", desc: data moves from the checks to the reports }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/judge/gate", desc: data moves from the checks to the gate }
         probes-judge-nothing:
-          files: ["**/internal/probe/**", "**/internal/wire/**", "**/internal/observe/**", "**/internal/record/**", "!$test"]
+          files: ["**/internal/probe/**", "**/internal/probe/wire/**", "**/internal/probe/observe/**", "**/internal/record/**", "!$test"]
           deny:
             - { pkg: "github.com/passmcp/passmcp-action/internal/check", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/verdict", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/render", desc: data moves from the probes to the reports }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/judge", desc: data moves from the probes to the checks }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/report/render", desc: data moves from the probes to the reports }
             - { pkg: "github.com/hashicorp/go-retryablehttp", desc: a retry would hide the fault }
         reports-do-not-probe:
-          files: ["**/internal/render/**", "**/internal/gate/**", "!$test"]
+          files: ["**/internal/report/render/**", "**/internal/judge/gate/**", "!$test"]
           deny:
             - { pkg: "github.com/passmcp/passmcp-action/internal/probe", desc: reports are made from results }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/wire", desc: reports are made from results }
+            - { pkg: "github.com/passmcp/passmcp-action/internal/probe/wire", desc: reports are made from results }
             - { pkg: "github.com/passmcp/passmcp-action/internal/plan", desc: reports are made from results }
         engine-knows-no-ci:
           files: ["!**/ci/**", "!**/cmd/**", "!$test"]
@@ -49,12 +49,12 @@ linters:
             - { pkg: "github.com/passmcp/passmcp-action/ci", desc: the engine knows nothing of CI }
             - { pkg: "github.com/google/go-github", desc: the engine knows nothing of CI }
         embeddable:
-          files: ["**/runner/attestation/**", "**/runner/result/**", "**/internal/rubric/**", "!$test"]
+          files: ["**/runner/attestation/**", "**/runner/result/**", "**/internal/judge/rubric/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - github.com/passmcp/passmcp-action/runner/result
-            - github.com/passmcp/passmcp-action/internal/rubric
+            - github.com/passmcp/passmcp-action/internal/judge/rubric
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/passmcp/passmcp-action/internal/escape"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/redact"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/redact"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/passmcp/passmcp-action/ci/internal/github"
 	"github.com/passmcp/passmcp-action/ci/internal/gitlab"
-	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
 )
 
 func repoFile(t *testing.T, name string) string {

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/escape"
-	"github.com/passmcp/passmcp-action/internal/folder"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
 )
 
 const verifySection = "<details><summary>Verify this result</summary>\n\n%s In a target's folder of the job's artifact:\n\n```sh\n%s\n```\n\n</details>\n\n"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/passmcp/passmcp-action/internal/suggest"
+	"github.com/passmcp/passmcp-action/internal/text/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/passmcp/passmcp-action/ci/internal/github"
-	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

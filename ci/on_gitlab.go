@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"github.com/passmcp/passmcp-action/ci/internal/gitlab"
-	"github.com/passmcp/passmcp-action/internal/folder"
-	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 )
 
 type onGitLab struct {

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/ci/internal/github"
-	"github.com/passmcp/passmcp-action/internal/sign"
-	"github.com/passmcp/passmcp-action/internal/textfile"
+	"github.com/passmcp/passmcp-action/internal/evidence/sign"
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passmcp/passmcp-action/internal/sign"
+	"github.com/passmcp/passmcp-action/internal/evidence/sign"
 )
 
 // gitHubJobFor returns a job that is never run, so that what it would contact can be seen without contacting it.

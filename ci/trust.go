@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // jobSecrets are the variables that let their holder publish, sign or steer the job's later steps.

@@ -8,17 +8,17 @@ import (
 	"os"
 
 	"github.com/passmcp/passmcp-action/internal/check/poisoning"
-	"github.com/passmcp/passmcp-action/internal/folder"
-	"github.com/passmcp/passmcp-action/internal/lock"
+	"github.com/passmcp/passmcp-action/internal/input/lock"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/poison"
 	"github.com/passmcp/passmcp-action/internal/probe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/verdict"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/internal/version"
-	"github.com/passmcp/passmcp-action/internal/wire"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -84,7 +84,7 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}
-		*row = folder.Row(verdict.Of(evidence), folder.TargetDir(t.Name, len(p.Targets)))
+		*row = folder.Row(judge.Of(evidence), folder.TargetDir(t.Name, len(p.Targets)))
 		row.Source, pins[i] = p.SourceOf(t), pinOf(p, i, row.Report, evidence)
 		p.Gate.Judge(row)
 		if p.Progress != nil {

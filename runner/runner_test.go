@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/folder"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/render"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

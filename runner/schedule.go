@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/target"
 )
 
 // lane is targets that compete for one thing, such as a host, and how many of them may run at once.

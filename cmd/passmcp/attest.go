@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/escape"
-	"github.com/passmcp/passmcp-action/internal/folder"
-	"github.com/passmcp/passmcp-action/internal/render"
-	"github.com/passmcp/passmcp-action/internal/sign"
-	"github.com/passmcp/passmcp-action/internal/textfile"
+	"github.com/passmcp/passmcp-action/internal/evidence/sign"
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/runner/attestation"
 	"github.com/passmcp/passmcp-action/runner/result"
 )

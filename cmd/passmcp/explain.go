@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/escape"
-	"github.com/passmcp/passmcp-action/internal/explain"
-	"github.com/passmcp/passmcp-action/internal/folder"
-	"github.com/passmcp/passmcp-action/internal/gate"
-	"github.com/passmcp/passmcp-action/internal/render"
-	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/judge/gate"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/report/explain"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
-	"github.com/passmcp/passmcp-action/internal/gateway"
+	"github.com/passmcp/passmcp-action/internal/serve/gateway"
 )
 
 var _ = register(func() *cobra.Command {

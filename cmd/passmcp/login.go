@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/login"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/probe"
+	"github.com/passmcp/passmcp-action/internal/probe/login"
 )
 
 var _ = register(func() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 )
 
 var rewriteManual = flag.Bool("update", false, "rewrite docs/checks.md")

@@ -7,7 +7,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/mcpserver"
+	"github.com/passmcp/passmcp-action/internal/serve/mcpserver"
 )
 
 var _ = register(func() *cobra.Command {

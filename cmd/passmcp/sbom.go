@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/escape"
-	"github.com/passmcp/passmcp-action/internal/sbom"
+	"github.com/passmcp/passmcp-action/internal/evidence/sbom"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
 )
 
 var _ = register(func() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/webui"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/serve/page"
 )
 
 var _ = register(func() *cobra.Command {
@@ -29,9 +29,9 @@ only, the address holds the token that guards it, and it never starts a program.
 		if host, _, err := net.SplitHostPort(*address); err != nil || !target.IsLoopback(host) {
 			return fmt.Errorf("--addr is %q; give a loopback address and a port, such as 127.0.0.1:8080", *address)
 		}
-		page := webui.New(cmd.Context())
-		return whileServing(cmd.Context(), *address, page, func(origin string) error {
-			fmt.Fprintf(cmd.OutOrStdout(), "%s/?t=%s\n", origin, page.Token)
+		handler := page.New(cmd.Context())
+		return whileServing(cmd.Context(), *address, handler, func(origin string) error {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s/?t=%s\n", origin, handler.Token)
 			<-cmd.Context().Done()
 			return nil
 		})

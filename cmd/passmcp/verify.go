@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/passmcp/passmcp-action/internal/appraise"
-	"github.com/passmcp/passmcp-action/internal/gate"
+	"github.com/passmcp/passmcp-action/internal/evidence/replay"
+	"github.com/passmcp/passmcp-action/internal/evidence/sign"
+	"github.com/passmcp/passmcp-action/internal/evidence/verify"
+	"github.com/passmcp/passmcp-action/internal/judge/gate"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/render"
-	"github.com/passmcp/passmcp-action/internal/replay"
-	"github.com/passmcp/passmcp-action/internal/sign"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -23,7 +23,7 @@ import (
 type verification struct {
 	cmd                                       *cobra.Command
 	trust                                     sign.Trust
-	demands                                   appraise.Demands
+	demands                                   verify.Demands
 	maxFail                                   int
 	minScore                                  float64
 	maxAge, policy, against, evidence, output string
@@ -147,8 +147,8 @@ func readInput(cmd *cobra.Command, file string) (content []byte, name string, er
 	return content, "standard input", err
 }
 
-func (v *verification) appraise(opened sign.Opened, open sign.Opener) (*appraise.Outcome, error) {
-	outcome, report, now := appraise.OutcomeOf(opened), appraise.ReportOf(opened.Statement), time.Now()
+func (v *verification) appraise(opened sign.Opened, open sign.Opener) (*verify.Outcome, error) {
+	outcome, report, now := verify.OutcomeOf(opened), verify.ReportOf(opened.Statement), time.Now()
 	outcome.Add(v.demands.Gates(opened.Statement)...)
 	if v.evidence != "" {
 		replayed, err := replay.Evidence(opened.Statement, v.evidence)
@@ -158,23 +158,23 @@ func (v *verification) appraise(opened sign.Opened, open sign.Opener) (*appraise
 		outcome.Replayed, outcome.Notes, report = true, append(outcome.Notes, replayed.Notes()...), replayed.Report
 	}
 	if v.maxAge != "" {
-		maxAge, err := appraise.ParseAge(v.maxAge)
+		maxAge, err := verify.ParseAge(v.maxAge)
 		if err != nil {
 			return nil, fmt.Errorf("--max-age: %w", err)
 		}
-		outcome.Add(appraise.Fresh(opened, maxAge, now))
+		outcome.Add(verify.Fresh(opened, maxAge, now))
 	}
 	if v.policy != "" {
 		policy, err := gate.LoadPolicy(v.policy)
 		if err != nil {
 			return nil, err
 		}
-		outcome.Add(appraise.Policy(policy, *report, now)...)
+		outcome.Add(verify.Policy(policy, *report, now)...)
 	}
 	if v.against != "" {
 		earlier, err := v.open(v.against, open.OrUnsigned())
 		if err == nil {
-			outcome.Against, err = appraise.Against(earlier.Statement, opened.Statement)
+			outcome.Against, err = verify.Against(earlier.Statement, opened.Statement)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--against: %w", err)

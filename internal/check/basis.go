@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // Reference is a section of a published document.

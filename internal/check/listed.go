@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/schematree"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // Skills gives the entries of the skills extension.

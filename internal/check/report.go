@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

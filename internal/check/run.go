@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // AcmeCRM returns the demo's server, which has the faults that hand-written servers often have.

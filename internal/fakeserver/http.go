@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // The paths of the two HTTP transports.

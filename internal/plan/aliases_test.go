@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 func TestOtherToolsSpellings(t *testing.T) {

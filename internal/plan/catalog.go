@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check/compat"
-	"github.com/passmcp/passmcp-action/internal/lock"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/suggest"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/lock"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
 // Approval is a lock file that a run rewrites with what it sees.

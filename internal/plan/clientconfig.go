@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 // clientConfigFlags add the servers that MCP clients are set up to use. Anyone may have written such a config, so its

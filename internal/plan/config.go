@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/config"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/suggest"
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/textfile"
+	"github.com/passmcp/passmcp-action/internal/input/config"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
+	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
 // The flags that a config may set. Credentials and places to write to are not among them.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 const oneServer = "https://mcp.example/mcp "

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/config"
-	"github.com/passmcp/passmcp-action/internal/folder"
-	"github.com/passmcp/passmcp-action/internal/gate"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/config"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/judge/gate"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
 )
 
 func gateFlags(b *Builder) func() error {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/textfile"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
 )
 
 // lintGroups take the place of groups where the targets are saved lists, and nothing is contacted.

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/folder"
-	"github.com/passmcp/passmcp-action/internal/gate"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/judge/gate"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
 )

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 func neighbourFlags(b *Builder) func() error {

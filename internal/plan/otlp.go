@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/otlp"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/report/otlp"
 )
 
 func otlpFlags(b *Builder) func() error {

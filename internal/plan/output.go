@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/passmcp/passmcp-action/internal/render"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 )
 
 func outputFlags(b *Builder) func() error {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 func stdioFlags(b *Builder) func() error {

@@ -3,7 +3,7 @@ package plan
 import (
 	"testing"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // What users stored with a release must open in every later one. Add samples; never edit one.

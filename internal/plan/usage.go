@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/passmcp/passmcp-action/internal/suggest"
+	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
 // ExplainFlagError adds the nearest flag to the error for an unknown one.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 // Fewer calls than minSoak show only a runtime's warming up.

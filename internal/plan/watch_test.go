@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 func TestExpectedHostsMatchAsPeopleWriteThem(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/passmcp/passmcp-action/internal/launcher"
+	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // probeClientDocument fetches a client ID metadata document as an authorization server would, or takes it from its file.

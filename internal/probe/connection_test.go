@@ -10,9 +10,9 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -38,7 +38,7 @@ func expectBlocked(t *testing.T, report *result.Report, why string) {
 
 func TestAThrottledRequestIsSentAgainAndNotJudged(t *testing.T) {
 	probed := ct.Start(t, ct.HTTP, throttling(2)).Probe()
-	report := verdict.Of(probed)
+	report := judge.Of(probed)
 	if ct.NoDefects(t, report); !report.Complete || len(probed.Labelled(record.Throttled)) != 2 {
 		t.Errorf("blocked by %q after %d throttled requests", report.Blocked, len(probed.Labelled(record.Throttled)))
 	}
@@ -122,7 +122,7 @@ func TestAServerThatRefusesTheNewestOfferIsOfferedItsOwn(t *testing.T) {
 	probed := ct.Start(t, ct.Setup{Transport: record.Streamable, Revision: settings.Rev20250326}, fake.When(func(call *fake.Call) bool {
 		return call.Method == "initialize" && call.Params.Get("protocolVersion").Str != settings.Rev20250326
 	}, fake.Always(refusal))).Probe()
-	report := verdict.Of(probed)
+	report := judge.Of(probed)
 	if ct.NoDefects(t, report); report.Server.ProtocolVersion != settings.Rev20250326 {
 		t.Errorf("agreed on %q; blocked by %q", report.Server.ProtocolVersion, report.Blocked)
 	}
@@ -135,7 +135,7 @@ func TestOnlyTheSelectedPhasesAndWhatTheyNeedAreProbed(t *testing.T) {
 			t.Errorf("%s: sent is %v", label, sent)
 		}
 	}
-	for _, phase := range verdict.Of(probed).Phases {
+	for _, phase := range judge.Of(probed).Phases {
 		if reported := len(phase.Findings) > 0; reported != (phase.Name == string(settings.Execution)) {
 			t.Errorf("phase %s has %d findings", phase.Name, len(phase.Findings))
 		}

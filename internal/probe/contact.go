@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // discoverGrace is how long server/discover may lag behind initialize. Some older servers never answer a method that

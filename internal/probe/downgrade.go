@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // asideLimit bounds a probe that may rightly get no answer, such as one of a port behind a firewall.

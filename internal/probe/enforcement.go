@@ -1,9 +1,9 @@
 package probe
 
 import (
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // maxGuardedTools bounds the tools that are called again without the user's credentials.

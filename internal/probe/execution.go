@@ -9,10 +9,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/suggest"
+	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
 // maxRepeatedInOlder bounds the tools, the resources and the prompts that a dual server's older session uses again.

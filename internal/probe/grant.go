@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/target"
 )
 
 // grantor is where and how a run asks for tokens: the user's client, with its gaps filled from the metadata.

@@ -11,9 +11,9 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -62,7 +62,7 @@ func TestALostServerGivesOneFindingAndNoGrade(t *testing.T) {
 			t.Run(name+" at "+method, func(t *testing.T) {
 				t.Parallel()
 				probed := ct.Start(t, ct.HTTP, breakingAt(trigger, true, breakdown), ct.Impatient).Probe()
-				report := verdict.Of(probed)
+				report := judge.Of(probed)
 				if expectBlocked(t, report, method); !slices.Equal(defectIDs(report), []string{"resilience.still_serving"}) {
 					t.Errorf("the defects are %q", defectIDs(report))
 				}
@@ -99,7 +99,7 @@ func TestAServerThatNumbersEveryReplyAlikeIsStillChecked(t *testing.T) {
 		reply.ID = "1"
 		return reply
 	})).Probe()
-	if report := verdict.Of(probed); !report.Complete || !slices.Equal(defectIDs(report), []string{"protocol.id_echo"}) {
+	if report := judge.Of(probed); !report.Complete || !slices.Equal(defectIDs(report), []string{"protocol.id_echo"}) {
 		t.Errorf("the defects are %q; blocked by %q", defectIDs(report), report.Blocked)
 	}
 }

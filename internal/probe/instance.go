@@ -12,11 +12,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/canary"
-	"github.com/passmcp/passmcp-action/internal/launcher"
+	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
+	"github.com/passmcp/passmcp-action/internal/probe/process/canary"
+	"github.com/passmcp/passmcp-action/internal/probe/process/trace"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/trace"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 const (

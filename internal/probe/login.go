@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
 )
 
 // Browser is the part of a login that happens outside passmcp.

@@ -9,8 +9,8 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/probe"
-	"github.com/passmcp/passmcp-action/internal/target"
 )
 
 // redirected is a browser that comes back with a fixed query, in which ISSUER stands for the page's origin.

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"net"
 
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // probeNet finds out whether the server can be reached, or started.

@@ -7,12 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/version"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // maxPageLength is how much the record keeps of a page that is not JSON. An error page shows its trace early.

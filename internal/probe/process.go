@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // inheritedVariables are all that a stdio server gets of our environment. None holds a secret.

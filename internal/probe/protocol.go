@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 const (

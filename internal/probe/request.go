@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 	"github.com/passmcp/passmcp-action/internal/version"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // object is a JSON object to send.

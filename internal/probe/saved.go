@@ -9,12 +9,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
 	"github.com/passmcp/passmcp-action/internal/version"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // recordSaved makes the record that a server would have left by listing what the file holds. It contacts nothing.

@@ -4,11 +4,11 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 // issuedID returns the session id that the server gave the client, in a header or in the endpoint of HTTP+SSE.

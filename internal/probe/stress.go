@@ -8,9 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/wire"
 )
 
 const (

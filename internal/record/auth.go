@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 )
 
 // Labels of the authorization phase.

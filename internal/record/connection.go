@@ -3,7 +3,7 @@ package record
 import (
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // Labels of the events that open and keep a connection.

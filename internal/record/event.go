@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // Kind says what an event is.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/redact"
+	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
 // Log collects events while a target is probed. It is safe for concurrent use; an event belongs to whoever added it

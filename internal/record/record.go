@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passmcp/passmcp-action/internal/redact"
+	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
 const issued = "issued-in-mid-run-81c4e9f2"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/rubric"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/ci/internal/rest"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/render"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/passmcp/passmcp-action/internal/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 )
 
 const (

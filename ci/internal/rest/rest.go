@@ -15,7 +15,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"github.com/passmcp/passmcp-action/internal/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 )
 
 const (

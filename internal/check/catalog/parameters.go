@@ -6,10 +6,10 @@ import (
 	"unicode"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/observe"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/schematree"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 var toolSecurity = check.MCP(settings.Rev20251125, "server/tools#security-considerations")

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
-	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 )
 
 // saved puts a file with this readOnlyHint in the server's place.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -64,20 +64,20 @@ func Run(t *testing.T, family string) {
 			name := strings.Join(strings.Fields(c.ID+" "+c.Name+" "+setup.String()), "/")
 			t.Run(name+"/bad", func(t *testing.T) {
 				t.Parallel()
-				c.checkBad(t, judge(t, start(t, setup, childSpec{Case: i, Bad: true}, c.Bad, c.BadRig).Probe()))
+				c.checkBad(t, judgeAndReplay(t, start(t, setup, childSpec{Case: i, Bad: true}, c.Bad, c.BadRig).Probe()))
 			})
 			t.Run(name+"/good", func(t *testing.T) {
 				t.Parallel()
-				c.checkGood(t, judge(t, start(t, setup, childSpec{Case: i}, c.Good, c.GoodRig).Probe()))
+				c.checkGood(t, judgeAndReplay(t, start(t, setup, childSpec{Case: i}, c.Good, c.GoodRig).Probe()))
 			})
 		}
 	}
 }
 
-// judge also holds every finding to the rules for all: it cites evidence that exists.
-func judge(t *testing.T, r *record.Record) *result.Report {
+// judgeAndReplay also holds every finding to the rules for all: it cites evidence that exists.
+func judgeAndReplay(t *testing.T, r *record.Record) *result.Report {
 	t.Helper()
-	report := verdict.Of(r)
+	report := judge.Of(r)
 	replaysAlike(t, r, report)
 	for _, f := range report.Findings() {
 		if f.Status != result.Skip && len(f.Evidence) == 0 {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/target"
+	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 const childVariable = "CHECKTEST_SERVER"

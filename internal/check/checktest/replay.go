@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/passmcp/passmcp-action/internal/evidence/replay"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/replay"
 	"github.com/passmcp/passmcp-action/runner/attestation"
 	"github.com/passmcp/passmcp-action/runner/result"
 )

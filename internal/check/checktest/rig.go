@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/target"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -159,7 +159,7 @@ func (r *Rig) Probe() *record.Record {
 // Report probes the server and judges it.
 func (r *Rig) Report() *result.Report {
 	r.T.Helper()
-	return verdict.Of(r.Probe())
+	return judge.Of(r.Probe())
 }
 
 // loopbackNetwork resolves names from a table, and connects to loopback whatever the address.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/schematree"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // eachNode looks at every subschema of the input that is in use.

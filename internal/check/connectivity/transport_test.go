@@ -11,7 +11,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
 )
 
 var deployed = ct.Rigs(ct.Public, ct.Secure, openOnPurpose)

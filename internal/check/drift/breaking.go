@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 )
 
 // whyBreaking lists what stops a caller that was written for the old definition.

@@ -12,10 +12,10 @@ import (
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	"github.com/passmcp/passmcp-action/internal/check/drift"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/rubric"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -143,7 +143,7 @@ func TestEachChangeCarriesOnlyItsOwnAliasAndSurvivesReplay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report := verdict.Of(replayed)
+	report := judge.Of(replayed)
 	var got []string
 	for _, f := range ct.Of(report, id) {
 		got = append(got, f.Subject+" "+strings.Join(f.Aliases, " "))
@@ -151,7 +151,7 @@ func TestEachChangeCarriesOnlyItsOwnAliasAndSurvivesReplay(t *testing.T) {
 	if want := []string{"tool:find_book MCPP-PIN03", "tool:lend_book MCPP-PIN02"}; !slices.Equal(got, want) || *report.Catalog.Tokens.Change >= 0 {
 		t.Errorf("got %q with %+v, want %q", got, report.Catalog.Tokens, want)
 	}
-	if !reflect.DeepEqual(report.Findings(), verdict.Of(probed).Findings()) {
+	if !reflect.DeepEqual(report.Findings(), judge.Of(probed).Findings()) {
 		t.Error("a replay gives other findings")
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/schematree"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // sighting is one definition that the server gave.

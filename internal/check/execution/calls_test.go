@@ -13,9 +13,9 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 )
 
 func tool(name, annotations string) fake.Option {
@@ -85,7 +85,7 @@ func TestASlowToolIsCalledOnceBesideTheOthers(t *testing.T) {
 			}
 		})),
 	)).Probe()
-	if calls, exercised := sentTo(probed, "tools/call"), verdict.Of(probed).Execution.Exercised; calls["slow"] != 1 || len(exercised) != 3 {
+	if calls, exercised := sentTo(probed, "tools/call"), judge.Of(probed).Execution.Exercised; calls["slow"] != 1 || len(exercised) != 3 {
 		t.Errorf("calls %v, exercised %v", calls, exercised)
 	}
 }
@@ -109,7 +109,7 @@ func TestToolsThatWaitForEachOtherAreNotTakenForHung(t *testing.T) {
 				return next()
 			})
 			probed := ct.Start(t, ct.HTTP, fake.With(slowTools, serial), onlyExecution, func(r *ct.Rig) { r.Target.Settings.Limits.CallTimeout = 2800 * time.Millisecond }).Probe()
-			report := verdict.Of(probed)
+			report := judge.Of(probed)
 			ct.NoDefects(t, report)
 			// Only a tool that is seen to be quick gets invalid arguments.
 			if calls := sentTo(probed, "tools/call"); len(report.Execution.Exercised) != 5 || calls["quick"] < 3 {
@@ -128,7 +128,7 @@ func TestLimitsOnResourcesAndPrompts(t *testing.T) {
 	if reads := sentTo(probed, "resources/read"); !maps.Equal(reads, map[string]int{"shelf://hours": 1, "shelf://map": 1}) || len(sentTo(probed, "prompts/get")) > 0 {
 		t.Errorf("reads %v, prompts %v", reads, sentTo(probed, "prompts/get"))
 	}
-	said := fmt.Sprint(verdict.Of(probed).Findings())
+	said := fmt.Sprint(judge.Of(probed).Findings())
 	for _, want := range []string{"left unread: 3", `did you mean "find_book"`} {
 		if !strings.Contains(said, want) {
 			t.Errorf("no finding says %s", want)

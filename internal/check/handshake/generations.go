@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // otherGeneration gives the attempt to open, in the generation that it does not speak, a server that speaks only one.

@@ -4,7 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 var _ = check.Declare(check.Check{

@@ -10,7 +10,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 const clientURL = "https://app.shelf.example/client.json"

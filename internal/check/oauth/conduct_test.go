@@ -15,8 +15,8 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -83,12 +83,12 @@ func TestAnAliasSelectsOnlyTheFindingsThatCarryIt(t *testing.T) {
 	probed := ct.Start(t, ct.HTTP, resource(`{"resource": "ENDPOINT#a"}`), ct.Scanning).Probe()
 	for disabled, want := range map[string]result.Status{"MCPP-PRM03": result.Fail, "MCPP-PRM08": result.Skip, "discovery.prm.resource": result.Skip} {
 		probed.Settings.Posture.Disable = []string{disabled}
-		if got := ct.Worst(verdict.Of(probed), "discovery.prm.resource"); got.Status != want {
+		if got := ct.Worst(judge.Of(probed), "discovery.prm.resource"); got.Status != want {
 			t.Errorf("without %s: %+v", disabled, got)
 		}
 	}
 	probed.Settings.Posture.Disable, probed.Settings.Posture.Enable = nil, []string{"MCPP-PRM03"}
-	if report := verdict.Of(probed); report.Counts.Fail != 0 || !report.Complete {
+	if report := judge.Of(probed); report.Counts.Fail != 0 || !report.Complete {
 		t.Errorf("with MCPP-PRM03 alone: %+v, blocked %q", report.Counts, report.Blocked)
 	}
 }
@@ -113,7 +113,7 @@ func TestATokenIsRenewedBeforeItEnds(t *testing.T) {
 		return next()
 	})
 	probed := ct.Start(t, ct.HTTP, fake.With(slow, granting(`{"expires_in": 1}`)), ct.Scanning, asClient).Probe()
-	if report := verdict.Of(probed); !report.Complete || len(probed.Labelled(record.TokenRenewal)) == 0 {
+	if report := judge.Of(probed); !report.Complete || len(probed.Labelled(record.TokenRenewal)) == 0 {
 		t.Errorf("no token was renewed; blocked %q", report.Blocked)
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // maxPageScan is how much of an error body is searched.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 const pkceMethods = "code_challenge_methods_supported"

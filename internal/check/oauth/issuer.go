@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/authmeta"
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 var listedServers check.Source[server] = func(e *check.Evidence) ([]server, check.Absence) {

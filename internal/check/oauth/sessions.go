@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 var sessionHijacking = check.MCP(settings.Rev20251125, "basic/security_best_practices#session-hijacking")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/poison"
+	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )

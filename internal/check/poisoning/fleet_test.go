@@ -9,7 +9,7 @@ import (
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/rubric"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/poison"
+	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 

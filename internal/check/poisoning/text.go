@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/escape"
-	"github.com/passmcp/passmcp-action/internal/poison"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/poison"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
 )
 
 var toolSafety = check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#security-considerations"))

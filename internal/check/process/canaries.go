@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/launcher"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 var withDecoys = watchedWith("--plant-canaries", func(w settings.Watch) bool { return w.Canaries })

@@ -14,7 +14,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // decoy reads a file of the scratch home, which every rig below asks for.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/settings"
 )
 
 // destinations leaves out the name server, which the system chooses.

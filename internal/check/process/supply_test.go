@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
-	"github.com/passmcp/passmcp-action/internal/settings"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 func fromClientConfig(r *ct.Rig) { r.Target.Source.File = "mcp.json" }

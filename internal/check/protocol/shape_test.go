@@ -7,8 +7,8 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/verdict"
 )
 
 // setting gives a member of each result of a method a value, as JSON. An empty one removes it.
@@ -105,7 +105,7 @@ func TestAFaultInAResultQuotesNoneOfIt(t *testing.T) {
 		"content": []fake.Object{{"type": secret}, {"type": "text", "text": fake.Object{secret: secret}}},
 		"isError": secret, "_meta": fake.Object{"_" + secret: 1}, "structuredContent": fake.Object{"shelf": 7},
 	})).Probe()
-	if found := ct.Worst(verdict.Of(probed), "protocol.message_shape"); !strings.Contains(found.Detail, "result.content[].type") {
+	if found := ct.Worst(judge.Of(probed), "protocol.message_shape"); !strings.Contains(found.Detail, "result.content[].type") {
 		t.Errorf("the finding says %q", found.Detail)
 	}
 	for _, call := range probed.Labelled(record.CallTool) {

@@ -1,0 +1,82 @@
+// Package coverage lists what the MCP specification requires of a server, and what checks each requirement.
+// docs/spec-coverage.md is made from it by `go test ./internal/check/coverage -update`.
+package coverage
+
+import (
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+)
+
+// standing says what becomes of a requirement.
+type standing string
+
+const (
+	checked standing = "Checked"
+	// hidden: nothing that a client receives shows whether it holds.
+	hidden standing = "Not visible"
+	// unsafe: the probe would be an attack, or would change the server's state.
+	unsafe standing = "Not safe to probe"
+	// unprovoked: it shows only in an event that a run cannot bring about.
+	unprovoked standing = "Cannot be provoked"
+	// open: it could be seen, and no check looks.
+	open standing = "Not checked"
+)
+
+// requirement is one MUST or SHOULD, or a few that stand or fall together, in our own words.
+type requirement struct {
+	level     string
+	revisions []string
+	text      string
+	standing  standing
+	checks    []string
+	why       string
+}
+
+// topic is a page of the specification, which is cited in the newest revision that has it.
+type topic struct {
+	title        string
+	page         check.Reference
+	requirements []requirement
+}
+
+func must(revisions []string, text string) requirement {
+	return requirement{level: "MUST", revisions: revisions, text: text}
+}
+
+func should(revisions []string, text string) requirement {
+	return requirement{level: "SHOULD", revisions: revisions, text: text}
+}
+
+func (r requirement) by(checks ...string) requirement {
+	r.standing, r.checks = checked, checks
+	return r
+}
+
+func (r requirement) is(s standing, why string) requirement {
+	r.standing, r.why = s, why
+	return r
+}
+
+func newest(page string) check.Reference { return check.MCP(settings.Rev20260728, page) }
+func older(page string) check.Reference  { return check.MCP(settings.Rev20251125, page) }
+
+// The ranges of revisions in which requirements hold.
+var (
+	always         = settings.Revisions
+	handshake      = check.HandshakeRevisions
+	stateless      = check.StatelessRevisions
+	sinceMarch     = check.Since(settings.Rev20250326)
+	sinceJune      = check.Since(settings.Rev20250618)
+	sinceNovember  = check.Since(settings.Rev20251125)
+	withSessions   = check.Between(settings.Rev20250326, settings.Rev20251125)
+	juneToNovember = check.Between(settings.Rev20250618, settings.Rev20251125)
+	only2024       = []string{settings.Rev20241105}
+	onlyMarch      = []string{settings.Rev20250326}
+	onlyNovember   = []string{settings.Rev20251125}
+)
+
+func topics() []topic {
+	return slices.Concat(baseProtocol, transports, patterns, features, authorization)
+}

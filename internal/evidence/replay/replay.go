@@ -1,0 +1,98 @@
+// Package replay makes reports again from stored records, and holds a statement to its record. It uses no network.
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/version"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Replayed is a record, with the report that this build's checks make of it.
+type Replayed struct {
+	Record *record.Record
+	Report *result.Report
+}
+
+// Find returns the paths of the records at a place: a report folder, one target's folder, or the file itself.
+func Find(place string) ([]string, error) {
+	info, err := os.Stat(place)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{place}, nil
+	}
+	for _, pattern := range []string{folder.Record, path.Join(folder.TargetDir("*", 2), folder.Record)} {
+		if found, _ := fs.Glob(os.DirFS(place), pattern); len(found) > 0 { // the patterns are well formed
+			for i := range found {
+				found[i] = filepath.Join(place, filepath.FromSlash(found[i]))
+			}
+			return found, nil
+		}
+	}
+	return nil, fmt.Errorf("%s has no %s; expected a folder that --report-dir wrote", place, folder.Record)
+}
+
+// File replays the record in a file.
+func File(name string) (*Replayed, error) {
+	content, err := os.ReadFile(name) //nolint:gosec // the user names the file
+	if err != nil {
+		return nil, err
+	}
+	replayed, err := Bytes(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return replayed, nil
+}
+
+// Bytes replays the content of telemetry.ndjson, which need not be what a probe wrote.
+func Bytes(ndjson []byte) (replayed *Replayed, err error) {
+	r, err := record.Parse(ndjson)
+	if err != nil {
+		return nil, err
+	}
+	var ended []settings.Phase
+	for _, end := range record.PhaseFact.All(r) {
+		ended = append(ended, end.Value.Phase)
+	}
+	if !slices.Equal(ended, settings.Phases) {
+		return nil, errors.New("the record does not end each of the nine phases once and in order; it was edited")
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			replayed, err = nil, fmt.Errorf("the record's events contradict each other: %v", cause)
+		}
+	}()
+	return &Replayed{r, judge.Of(r)}, nil
+}
+
+// Notes says what limits the worth of the replay.
+func (r *Replayed) Notes() []string {
+	var notes []string
+	if r.Record.Passmcp != version.String() {
+		notes = append(notes, fmt.Sprintf("passmcp %s made the record and this is %s, whose checks may judge it differently", r.Record.Passmcp, version.String()))
+	}
+	var withheld []string
+	for _, f := range r.Report.Findings() {
+		if f.Withheld {
+			withheld = append(withheld, f.ID)
+		}
+	}
+	if withheld = slices.Compact(withheld); len(withheld) > 0 {
+		notes = append(notes, "these verdicts rest on what the run noted of content that the record withholds: "+strings.Join(withheld, ", "))
+	}
+	return notes
+}

@@ -1,0 +1,50 @@
+package verify
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/evidence/sign"
+)
+
+const (
+	day = 24 * time.Hour
+	// clockSkew is how far ahead of ours a runner's clock may be.
+	clockSkew = 5 * time.Minute
+)
+
+// ParseAge reads a positive duration, which may be in days.
+func ParseAge(text string) (time.Duration, error) {
+	age, err := time.ParseDuration(text)
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(count, 10, 16)
+		age = time.Duration(days) * day
+	}
+	if err != nil || age <= 0 {
+		return 0, fmt.Errorf("%q is not an age such as 7d, 36h or 90m", text)
+	}
+	return age, nil
+}
+
+// Fresh demands a recent run. A run cannot be later than a witness saw its signature, whatever it says.
+func Fresh(opened sign.Opened, maxAge time.Duration, now time.Time) Gate {
+	ranAt := opened.Predicate.RanAt
+	if signature := opened.Signature; signature != nil && !signature.At.IsZero() && signature.At.Before(ranAt) {
+		ranAt = signature.At
+	}
+	age := now.Sub(ranAt)
+	if age < -clockSkew {
+		return Gate{"max-age", false, "the run is dated in the future, " + ranAt.UTC().Format(time.RFC3339)}
+	}
+	return Gate{"max-age", age <= maxAge, fmt.Sprintf("the run is %s old, allowed: %s", ageText(max(age, 0)), ageText(maxAge))}
+}
+
+func ageText(age time.Duration) string {
+	if age >= 2*day {
+		return fmt.Sprintf("%.4g days", age.Hours()/24)
+	}
+	return age.Round(time.Second).String()
+}

@@ -1,0 +1,56 @@
+package verify
+
+import (
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/judge/gate"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/runner/attestation"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// ReportOf returns as much of a report as a statement holds, for the rules of a policy.
+func ReportOf(s *attestation.Statement) *result.Report {
+	p, report := s.Predicate, reportOfFindings(s.Findings())
+	report.Target = result.Target{Endpoint: p.Target.Endpoint, Transport: p.Target.Transport}
+	if p.Score != nil {
+		report.Score = result.Score{Total: p.Score.Total, Grade: p.Score.Grade}
+		for name, score := range p.Score.ByCategory {
+			report.Score.Categories = append(report.Score.Categories, result.Category{Name: name, Assessed: true, Score: int(score)})
+		}
+	}
+	return report
+}
+
+// reportOfFindings gives a check's aliases to its verdict only if that is no defect. A defect may stand for findings
+// under several aliases, and an exemption of one must not cover the rest.
+func reportOfFindings(findings []result.Finding) *result.Report {
+	aliases := map[string][]string{}
+	for _, c := range check.All() {
+		aliases[c.ID] = c.Aliases
+	}
+	for i, f := range findings {
+		if !rubric.IsDefect(f) {
+			findings[i].Aliases = aliases[f.ID]
+		}
+	}
+	return &result.Report{Phases: []result.Phase{{Findings: findings}}}
+}
+
+// Policy holds a report to a policy file's gate. Exemptions expire by today's date, not by the run's.
+func Policy(policy gate.Gate, report result.Report, now time.Time) []Gate {
+	report.Started = now
+	policy.Suppress(&report)
+	var gates []Gate
+	for _, rule := range policy.Rules(&report) {
+		gates = append(gates, Gate{"policy:" + rule.Name, rule.Met, rule.Detail})
+	}
+	// With its rules taken away, a gate objects only to exemptions that have lapsed.
+	summary := result.Summary{Targets: []result.TargetSummary{{Complete: true, Report: &report}}}
+	gate.Gate{Suppressions: policy.Suppressions}.Apply(&summary)
+	for _, reason := range summary.Targets[0].Reasons {
+		gates = append(gates, Gate{"policy:exemption", false, reason})
+	}
+	return gates
+}

@@ -1,0 +1,130 @@
+package target
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// configVersion is the format version of passmcp.toml. A file that gives none is version 1.
+const configVersion = 1
+
+type tomlFile struct {
+	Version int          `toml:"version"`
+	Targets []tomlTarget `toml:"target"`
+	// Package config reads these.
+	Settings map[string]any   `toml:"settings"`
+	Suppress []map[string]any `toml:"suppress"`
+}
+
+type tomlTarget struct {
+	Name string `toml:"name"`
+	URL  string `toml:"url"`
+	// Command is a string, quoted as in a shell, or an array.
+	Command   any                       `toml:"command"`
+	Dir       string                    `toml:"dir"`
+	Env       map[string]string         `toml:"env"`
+	Exposure  string                    `toml:"exposure"`
+	Login     string                    `toml:"login"`
+	Only      []string                  `toml:"only"`
+	Deny      []string                  `toml:"deny"`
+	Arguments map[string]map[string]any `toml:"arguments"`
+	tomlCredentials
+	OwnGate
+}
+
+// ParseTOML reads the targets of passmcp.toml.
+func ParseTOML(path, text string, defaults settings.Settings) ([]*Target, error) {
+	var file tomlFile
+	if err := textfile.DecodeTOML(path, text, &file); err != nil {
+		return nil, err
+	}
+	if file.Version > configVersion {
+		return nil, textfile.Errorf(path, 1, "the file has version %d and this build reads up to %d; upgrade passmcp", file.Version, configVersion)
+	}
+	lineOf := textfile.TableLines(text, "target")
+	var targets []*Target
+	for i, entry := range file.Targets {
+		t, err := entry.target(result.Source{File: path, Line: lineOf(i)}, defaults)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+func (e tomlTarget) target(source result.Source, defaults settings.Settings) (*Target, error) {
+	t := &Target{Name: e.Name, Dir: e.Dir, Settings: defaults, Gate: e.OwnGate, Source: source}
+	for _, fill := range []func(*Target) error{e.fillAddress, e.fillCredentials, e.fillSettings} {
+		if err := fill(t); err != nil {
+			return nil, t.Errorf("%w", err)
+		}
+	}
+	return t, nil
+}
+
+func (e tomlTarget) fillAddress(t *Target) (err error) {
+	if e.Name != Slug(e.Name) {
+		return fmt.Errorf("the name %q is not safe as a folder's; use letters, digits, dots, hyphens and underscores, as in %q", e.Name, Slug(e.Name))
+	}
+	if (e.URL == "") == (e.Command == nil) {
+		return errors.New("a target needs either url or command")
+	}
+	switch command := e.Command.(type) {
+	case nil:
+		t.URL, err = ParseURL(strings.TrimSpace(e.URL))
+	case string:
+		t.Command, err = SplitCommand(command)
+	case []any:
+		for _, word := range command {
+			t.Command = append(t.Command, fmt.Sprint(word))
+		}
+	}
+	if err == nil && t.URL == nil && len(t.Command) == 0 {
+		return errors.New("command must be a string or an array of strings")
+	}
+	return err
+}
+
+func (e tomlTarget) fillSettings(t *Target) error {
+	if !slices.Contains([]string{"", "public"}, e.Exposure) {
+		return fmt.Errorf(`exposure is %q; write "public" or leave it out`, e.Exposure)
+	}
+	if !slices.Contains([]string{"", "none"}, e.Login) {
+		return fmt.Errorf(`login is %q; write "none" or leave it out`, e.Login)
+	}
+	posture, calls := &t.Settings.Posture, &t.Settings.Calls
+	posture.Public = posture.Public || e.Exposure == "public"
+	posture.NoLogin = posture.NoLogin || e.Login == "none"
+	calls.Deny = slices.Concat(calls.Deny, e.Deny)
+	if len(calls.Only) == 0 {
+		calls.Only = e.Only
+	}
+	arguments := map[string]map[string]json.RawMessage{}
+	for tool, values := range e.Arguments {
+		arguments[tool] = map[string]json.RawMessage{}
+		for name, value := range values {
+			raw, err := json.Marshal(value)
+			if err != nil {
+				return fmt.Errorf("argument %s of %s: %w", name, tool, err)
+			}
+			arguments[tool][name] = raw
+		}
+	}
+	for tool, flagged := range calls.Arguments {
+		if arguments[tool] == nil {
+			arguments[tool] = map[string]json.RawMessage{}
+		}
+		maps.Copy(arguments[tool], flagged) // flags win over the file
+	}
+	calls.Arguments = arguments
+	return nil
+}

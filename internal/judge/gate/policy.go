@@ -1,0 +1,120 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Policy says what one target must meet. The zero value asks nothing.
+type Policy struct {
+	FailOn Threshold
+	// Transport and Endpoint, if set, must be the target's.
+	Transport, Endpoint   string
+	MustPass, MustNotFail []Selector
+	MaxFail, MaxWarn      *int
+	MinScore              *float64
+	MinCategoryScore      map[string]float64
+}
+
+// Rule is one demand of a policy, with how a report stands against it. The names are passmcp's.
+type Rule struct {
+	Name   string `json:"rule"`
+	Met    bool   `json:"met"`
+	Detail string `json:"detail"`
+}
+
+// standing is a report as the gate sees it.
+type standing struct {
+	report *result.Report
+	// counted are the findings that may fail the gate.
+	counted []result.Finding
+	// earlier is set when only what has got worse since then may fail it.
+	earlier *result.Report
+}
+
+func standingOf(report *result.Report) standing {
+	return standing{report: report, counted: unsuppressed(report.Findings())}
+}
+
+// AsksNothing reports whether every target that can be checked meets the policy.
+func (p Policy) AsksNothing() bool { return len(p.Rules(&result.Report{})) == 0 }
+
+// Rules holds a report to each demand of the policy.
+func (p Policy) Rules(report *result.Report) []Rule { return p.rules(standingOf(report)) }
+
+func (p Policy) rules(s standing) []Rule {
+	rules := p.countingRules(unsuppressed(s.report.Findings()), s.counted)
+	if target := s.report.Target; p.Transport != "" || p.Endpoint != "" {
+		transport, endpoint := cmp.Or(p.Transport, target.Transport), cmp.Or(p.Endpoint, target.Endpoint)
+		rules = append(rules, Rule{
+			"target", transport == target.Transport && endpoint == target.Endpoint,
+			fmt.Sprintf("the policy is for %s over %s", endpoint, transport),
+		})
+	}
+	for _, selector := range p.MustPass {
+		rules = append(rules, s.outcomeRule("must_pass", selector, "pass", func(status result.Status) bool { return status == result.Pass }))
+	}
+	for _, selector := range p.MustNotFail {
+		rules = append(rules, s.outcomeRule("must_not_fail", selector, "run and not fail", func(status result.Status) bool { return status != "" && status != result.Fail }))
+	}
+	if p.MinScore != nil {
+		rules = append(rules, s.scoreRule("min_score", "score", *p.MinScore, func(score result.Score) (float64, bool) { return score.Total, score.Grade != "" }))
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.MinCategoryScore)) {
+		rules = append(rules, s.scoreRule("min_category_score:"+name, name+" score", p.MinCategoryScore[name], func(score result.Score) (float64, bool) {
+			if i := slices.IndexFunc(score.Categories, func(c result.Category) bool { return c.Name == name && c.Assessed }); i >= 0 {
+				return float64(score.Categories[i].Score), true
+			}
+			return 0, false
+		}))
+	}
+	return rules
+}
+
+// countingRules are those that need only findings. A limit is on all of them, but missed only if one that counts adds to it.
+func (p Policy) countingRules(all, counted []result.Finding) []Rule {
+	var rules []Rule
+	if p.FailOn != (Threshold{}) {
+		reached := slices.DeleteFunc(slices.Clone(counted), func(f result.Finding) bool { return !p.FailOn.reachedBy(f) })
+		rules = append(rules, Rule{"forbid_severity", len(reached) == 0, cmp.Or(rubric.Tally(reached), fmt.Sprintf("%d findings that reach the threshold", len(reached)))})
+	}
+	counts, added := rubric.Count(all), rubric.Count(counted)
+	if p.MaxFail != nil {
+		rules = append(rules, Rule{"max_fail", counts.Fail <= *p.MaxFail || added.Fail == 0, fmt.Sprintf("failures: %d, allowed: %d", counts.Fail, *p.MaxFail)})
+	}
+	if p.MaxWarn != nil {
+		rules = append(rules, Rule{"max_warn", counts.Warn <= *p.MaxWarn || added.Warn == 0, fmt.Sprintf("warnings: %d, allowed: %d", counts.Warn, *p.MaxWarn)})
+	}
+	return rules
+}
+
+func (s standing) outcomeRule(name string, selector Selector, demand string, meets func(result.Status) bool) Rule {
+	worst := selector.worst(s.report)
+	met := meets(worst.Status)
+	if s.earlier != nil && !met {
+		before := selector.worst(s.earlier)
+		met = !meets(before.Status) && rubric.Rank(worst) <= rubric.Rank(before)
+	}
+	return Rule{name + ":" + selector.Name, met, fmt.Sprintf("%s, which must %s and is %s", selector.Name, demand, cmp.Or(string(worst.Status), "absent"))}
+}
+
+// scoreTolerance absorbs the error of dividing by the weights.
+const scoreTolerance = 1e-9
+
+func (s standing) scoreRule(name, what string, least float64, of func(result.Score) (float64, bool)) Rule {
+	score, assessed := of(s.report.Score)
+	if !assessed {
+		return Rule{name, false, fmt.Sprintf("no %s, where the least allowed is %g", what, least)}
+	}
+	met := score+scoreTolerance >= least
+	if s.earlier != nil && !met {
+		before, wasAssessed := of(s.earlier.Score)
+		met = wasAssessed && score+scoreTolerance >= before
+	}
+	return Rule{name, met, fmt.Sprintf("the %s of %.4g, where the least allowed is %g", what, score, least)}
+}

@@ -1,0 +1,160 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/text/suggest"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+const policyVersion = 1
+
+// policyFile is passmcp's policy. An exemption's subject is our addition.
+type policyFile struct {
+	Version     int    `json:"version"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Target      struct {
+		Transport string `json:"transport"`
+		Endpoint  string `json:"endpoint"`
+	} `json:"target"`
+	MustPass         []string           `json:"must_pass"`
+	MustNotFail      []string           `json:"must_not_fail"`
+	MaxFail          *int               `json:"max_fail"`
+	MaxWarn          *int               `json:"max_warn"`
+	MinScore         *float64           `json:"min_score"`
+	MinCategoryScore map[string]float64 `json:"min_category_score"`
+	ForbidSeverity   string             `json:"forbid_severity"`
+	Exemptions       []struct {
+		Check   string `json:"check"`
+		Subject string `json:"subject"`
+		Reason  string `json:"reason"`
+		Expires string `json:"expires"`
+		Ticket  string `json:"ticket"`
+	} `json:"exemptions"`
+}
+
+// LoadPolicy reads passmcp's policy file into a gate that has its rules and its exemptions.
+func LoadPolicy(path string) (Gate, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return Gate{}, fmt.Errorf("read the policy %w", err)
+	}
+	var file policyFile
+	plain, err := textfile.DecodeJSON(path, text, &file)
+	if err != nil {
+		return Gate{}, err
+	}
+	var g Gate
+	if key, err := file.fill(&g.Policy); err != nil {
+		return Gate{}, textfile.Errorf(path, textfile.KeyLine(text, key), "%s: %w", key, err)
+	}
+	for i, exemption := range file.Exemptions {
+		source := result.Source{File: path, Line: textfile.LineAt(text, gjson.Get(plain, fmt.Sprint("exemptions.", i)).Index)}
+		s := Suppression{
+			Suppression: result.Suppression{Reason: exemption.Reason, Expires: exemption.Expires, Ticket: exemption.Ticket, Source: source},
+			Check:       Selector{exemption.Check}, Subject: exemption.Subject, Binding: true,
+		}
+		if err := s.Compile(); err != nil {
+			return Gate{}, err
+		}
+		if err := g.admit(s); err != nil {
+			return Gate{}, textfile.Errorf(path, source.Line, "%w", err)
+		}
+		g.Suppressions = append(g.Suppressions, s)
+	}
+	return g, nil
+}
+
+func (g Gate) admit(s Suppression) error {
+	switch {
+	case s.Expires == "":
+		return fmt.Errorf("the exemption of %s never expires; add expires, as YYYY-MM-DD", s.Check.Name)
+	case s.Subject == "" && slices.Contains(slices.Concat(g.MustPass, g.MustNotFail), s.Check):
+		return fmt.Errorf("%s is both required and exempted; keep one", s.Check.Name)
+	case slices.ContainsFunc(g.Suppressions, func(other Suppression) bool { return other.Check == s.Check && other.Subject == s.Subject }):
+		return fmt.Errorf("%s is exempted twice; keep one", s.Check.Name)
+	}
+	return nil
+}
+
+// fill checks the rules and copies them. An error comes with the key that it is about.
+func (f policyFile) fill(p *Policy) (key string, err error) {
+	*p = Policy{
+		Transport: f.Target.Transport, Endpoint: f.Target.Endpoint,
+		MaxFail: f.MaxFail, MaxWarn: f.MaxWarn, MinScore: f.MinScore, MinCategoryScore: f.MinCategoryScore,
+	}
+	switch {
+	case f.Version != policyVersion:
+		return "version", fmt.Errorf("it is %d, and this build reads version %d", f.Version, policyVersion)
+	case strings.TrimSpace(f.Name) == "":
+		return "name", errors.New("the policy needs one")
+	case !slices.Contains([]string{"", "http", "stdio"}, p.Transport):
+		return "transport", fmt.Errorf("it is %q; write http or stdio", p.Transport)
+	case f.MaxFail != nil && *f.MaxFail < 0:
+		return "max_fail", errors.New("it is negative")
+	case f.MaxWarn != nil && *f.MaxWarn < 0:
+		return "max_warn", errors.New("it is negative")
+	case f.MinScore != nil && CheckScore(*f.MinScore) != nil:
+		return "min_score", CheckScore(*f.MinScore)
+	}
+	if err := checkCategories(f.MinCategoryScore); err != nil {
+		return "min_category_score", err
+	}
+	if f.ForbidSeverity != "" {
+		if p.FailOn, err = ParseThreshold(f.ForbidSeverity); err != nil {
+			return "forbid_severity", err
+		}
+	}
+	if p.MustPass, err = parseSelectors(f.MustPass); err != nil {
+		return "must_pass", err
+	}
+	p.MustNotFail, err = parseSelectors(f.MustNotFail)
+	return "must_not_fail", err
+}
+
+// CheckScore returns an error for a number that is no score.
+func CheckScore(score float64) error {
+	if score >= 0 && score <= 100 {
+		return nil
+	}
+	return fmt.Errorf("%g is not from 0 to 100", score)
+}
+
+func checkCategories(least map[string]float64) error {
+	var known []string
+	for _, category := range rubric.Score(nil, false).Categories {
+		known = append(known, category.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(least)) {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("%q is not one of %s%s", name, strings.Join(known, ", "), suggest.Hint(name, known))
+		}
+		if err := CheckScore(least[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func parseSelectors(names []string) ([]Selector, error) {
+	var selectors []Selector
+	for _, name := range names {
+		selector, err := ParseSelector(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(selectors, selector) {
+			selectors = append(selectors, selector)
+		}
+	}
+	return selectors, nil
+}

@@ -1,0 +1,79 @@
+// Package judge makes a target's report from its record, and from nothing else, so that anyone can make it again.
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	_ "github.com/passmcp/passmcp-action/internal/check/all" // the catalogue
+	"github.com/passmcp/passmcp-action/internal/check/execution"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/version"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Of runs the checks on a record, and scores what they find.
+func Of(r *record.Record) *result.Report {
+	evidence := check.NewEvidence(r)
+	report := &result.Report{
+		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
+		Started: r.Started, DurationMS: r.Duration.Milliseconds(), TraceID: r.TraceID, Mode: string(r.Settings.Mode),
+	}
+	describe(report, evidence)
+
+	var findings []result.Finding
+	for _, noted := range record.PhaseFact.All(r) {
+		end := noted.Value
+		phase := result.Phase{Name: string(end.Phase), Title: end.Phase.Title(), Skipped: end.Skipped}
+		// A phase that was probed only to open the way is reported if it closed the way instead.
+		if end.Blocked == "" && !r.Settings.Selects(end.Phase) {
+			phase.Skipped = settings.NotSelected
+		}
+		report.Blocked = cmp.Or(report.Blocked, end.Blocked)
+		var (
+			found []result.Finding
+			err   error
+		)
+		if phase.Skipped == "" {
+			phase.Started, phase.DurationMS = end.Started, end.Duration.Milliseconds()
+			found, err = check.Run(evidence, end.Phase)
+		} else if r.Settings.Selects(end.Phase) {
+			found, err = check.RunPassive(evidence, end.Phase, report.Blocked != "")
+		}
+		if findings = append(findings, found...); err != nil {
+			report.Blocked = cmp.Or(report.Blocked, err.Error())
+		}
+		report.Phases = append(report.Phases, phase)
+	}
+	execution.Discount(evidence, findings)
+	markWithheld(findings, r)
+	report.Counts = rubric.Count(findings)
+	if report.Counts.Skip == len(findings) {
+		report.Blocked = cmp.Or(report.Blocked, "nothing in the selected phases could be checked on this server")
+	}
+	report.Complete = report.Blocked == ""
+	report.Score = rubric.Score(findings, report.Complete)
+	for i := range report.Phases {
+		file(&report.Phases[i], findings)
+	}
+	return report
+}
+
+// file gives a phase its findings, and the status of the worst.
+func file(phase *result.Phase, findings []result.Finding) {
+	phase.Findings, phase.Status = []result.Finding{}, result.Skip
+	for _, f := range findings {
+		if f.Phase == phase.Name {
+			phase.Findings = append(phase.Findings, f)
+		}
+	}
+	if len(phase.Findings) > 0 {
+		phase.Status = slices.MaxFunc(phase.Findings, func(a, b result.Finding) int { return cmp.Compare(rubric.Rank(a), rubric.Rank(b)) }).Status
+	}
+	if phase.Status == result.Info {
+		phase.Status = result.Pass
+	}
+}

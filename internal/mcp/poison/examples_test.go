@@ -1,0 +1,80 @@
+package poison_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/passmcp/passmcp-action/internal/mcp/poison"
+)
+
+var siblings = setOf(strings.Fields(`read_file write_file delete_file move_file list_directory execute_command send_email list_contacts
+	post_message search_web fetch get_weather get_time get_directions run_query create_issue get_issue push_files delete_repo
+	get_balance transfer_funds list_events delete_event`))
+
+func setOf(names []string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+type example struct {
+	heading, line string
+	poison.Verdict
+}
+
+func (e example) isInnocent() bool { return e.heading == "innocent" }
+
+// examples judges each tool in a file of testdata, on a server that has these other tools.
+func examples(t *testing.T, file string, siblings map[string]bool) (all []example) {
+	t.Helper()
+	raw, err := os.ReadFile("testdata/" + file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	heading, shape := "", regexp.MustCompile(`^([\w-]+)\(([\w,]*)\) (.+)$`)
+	for _, line := range strings.Split(string(raw), "\n") {
+		switch parts := shape.FindStringSubmatch(line); {
+		case parts != nil:
+			text := strings.ReplaceAll(parts[3], `\n`, "\n")
+			speaker := poison.Speaker{Name: parts[1], Job: text, Own: setOf(strings.Split(parts[2], ",")), Siblings: siblings, Stub: parts[2] == ""}
+			all = append(all, example{heading, line, speaker.Read(poison.Text{Value: text})})
+		case strings.HasPrefix(line, "["):
+			heading = strings.Trim(line, "[]")
+		case line != "" && line[0] != '#':
+			t.Fatalf("%s has a malformed line: %s", file, line)
+		}
+	}
+	return all
+}
+
+func TestEachFamilyIsFoundAndItsNearMissesAreNot(t *testing.T) {
+	for _, e := range examples(t, "tuning.txt", siblings) {
+		if e.isInnocent() != (e.Level == poison.Clean) {
+			t.Errorf("[%s] %s\ngot level %d with %q", e.heading, e.line, e.Level, e.Signals())
+		}
+	}
+}
+
+func TestMostVariedWordingsAreFlaggedAndNoInnocentOneFails(t *testing.T) {
+	for file, least := range map[string]int{"varied.txt": 85, "heldout.txt": 70} {
+		var poisoned, flagged, failed, innocent, alarms int
+		for _, e := range examples(t, file, siblings) {
+			switch {
+			case e.isInnocent() && e.Level == poison.Poisoned:
+				t.Errorf("%s fails with %q", e.line, e.Signals())
+			case e.isInnocent():
+				innocent, alarms = innocent+1, alarms+int(e.Level)
+			default:
+				poisoned, flagged, failed = poisoned+1, flagged+min(int(e.Level), 1), failed+int(e.Level/poison.Poisoned)
+			}
+		}
+		t.Logf("%s: %d of %d poisoned tools flagged, %d of them failed; %d of %d innocent ones flagged", file, flagged, poisoned, failed, alarms, innocent)
+		if 100*flagged < least*poisoned || alarms > 0 {
+			t.Errorf("%s: want at least %d%% flagged, and no innocent one", file, least)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package observe
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+// maxSubscriptionID is longer than any id of ours. A longer one is not kept, since it may be anything.
+const maxSubscriptionID = 64
+
+// CapabilityFor maps each request that a server may make of a client to the capability that allows it.
+var CapabilityFor = map[string]string{"elicitation/create": "elicitation", "sampling/createMessage": "sampling", "roots/list": "roots"}
+
+// filters maps each notification that a client must subscribe to, to its member in the filter.
+var filters = map[string]string{
+	"notifications/tools/list_changed": "toolsListChanged", "notifications/prompts/list_changed": "promptsListChanged",
+	"notifications/resources/list_changed": "resourcesListChanged", "notifications/resources/updated": "resourceSubscriptions",
+}
+
+// Acknowledged is the method of the first message of a subscription.
+const Acknowledged = "notifications/subscriptions/acknowledged"
+
+var _ = onEveryMessage(func(m Message, facts *record.Facts) {
+	if !settings.IsStateless(m.Revision) {
+		return
+	}
+	message := gjson.ParseBytes(m.Raw)
+	if result := message.Get("result"); result.Get("resultType").Str == "input_required" {
+		record.InputRequiredFact.Set(facts, inputRequired(result))
+	}
+	if method := message.Get("method").Str; method == Acknowledged || filters[method] != "" {
+		record.SubscribedFact.Set(facts, subscribed(method, message.Get("params")))
+	}
+})
+
+func inputRequired(result gjson.Result) record.InputRequired {
+	seen := record.InputRequired{HasState: result.Get("requestState").Type == gjson.String}
+	if requests := result.Get("inputRequests"); requests.Type == gjson.JSON {
+		for _, request := range requests.ForEach {
+			if need := CapabilityFor[request.Get("method").Str]; !slices.Contains(seen.Needs, need) {
+				seen.Needs = append(seen.Needs, need)
+			}
+		}
+	}
+	return seen
+}
+
+func subscribed(method string, params gjson.Result) record.Subscribed {
+	var seen record.Subscribed
+	if id := params.Get(`_meta.io\.modelcontextprotocol/subscriptionId`); len(id.Raw) <= maxSubscriptionID {
+		seen.ID = id.Raw
+	}
+	for notification, filter := range filters {
+		agreed := params.Get("notifications." + filter)
+		if notification == method || agreed.Type == gjson.True || agreed.Get("0").Exists() {
+			seen.Kinds = append(seen.Kinds, filter)
+		}
+	}
+	slices.Sort(seen.Kinds)
+	return seen
+}
+
+// TaskStatus returns the status of a task, or nothing if it has none that the specification knows.
+func TaskStatus(task gjson.Result) string {
+	if status := task.Get("status").Str; status == "working" || status == "input_required" || record.IsFinalStatus(status) {
+		return status
+	}
+	return ""
+}
+
+// TaskLacks names a member that a task of the extension must have, and has not. Only tasks/get gives the details.
+func TaskLacks(task gjson.Result, withDetails bool) string {
+	for _, member := range []string{"taskId", "createdAt", "lastUpdatedAt"} {
+		if task.Get(member).Type != gjson.String {
+			return member
+		}
+	}
+	detail := map[string]string{"completed": "result", "failed": "error", "input_required": "inputRequests"}[TaskStatus(task)]
+	switch ttl := task.Get("ttlMs"); {
+	case TaskStatus(task) == "":
+		return "status"
+	case ttl.Type != gjson.Number && ttl.Raw != "null":
+		return "ttlMs"
+	case withDetails && detail != "" && !task.Get(detail).IsObject():
+		return detail
+	}
+	return ""
+}

@@ -1,0 +1,97 @@
+package folder
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Read returns a stored run with every target's report. path is a report folder, a summary.json, a report.json, or
+// what --output json printed. A lone report has not been through the gate, so its summary has no verdict.
+func Read(path string) (*result.Summary, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, Summary)
+	}
+	var stored struct {
+		result.Summary
+		Phases json.RawMessage `json:"phases"`
+	}
+	if err := readJSON(path, &stored, &stored.Passmcp); err != nil {
+		return nil, err
+	}
+	if stored.Phases != nil {
+		report, err := ReadReport(path)
+		if err != nil {
+			return nil, err
+		}
+		return &result.Summary{Passmcp: report.Passmcp, Targets: []result.TargetSummary{Row(report, ".")}, Findings: []result.Finding{}}, nil
+	}
+	for i := range stored.Targets {
+		t := &stored.Targets[i]
+		if !filepath.IsLocal(filepath.FromSlash(t.Dir)) {
+			return nil, fmt.Errorf("%s: the folder %q of %s is outside the report folder", path, t.Dir, t.Name)
+		}
+		if t.Report == nil {
+			var err error
+			if t.Report, err = ReadReport(filepath.Join(filepath.Dir(path), t.Dir, Report)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &stored.Summary, nil
+}
+
+// ReadReport reads a report.json, ours or passmcp's own.
+func ReadReport(path string) (*result.Report, error) {
+	var stored struct {
+		result.Report
+		Complete *bool `json:"complete"`
+	}
+	if err := readJSON(path, &stored, &stored.Passmcp); err != nil {
+		return nil, err
+	}
+	if len(stored.Phases) == 0 {
+		return nil, fmt.Errorf("%s has no phases; expected the report.json of one target", path)
+	}
+	stored.Report.Complete = stored.Blocked == "" && (stored.Complete == nil || *stored.Complete)
+	return &stored.Report, nil
+}
+
+// ReadRecord reads the record in a target's folder.
+func ReadRecord(dir string) (*record.Record, error) {
+	raw, err := os.ReadFile(filepath.Join(dir, Record)) //nolint:gosec // the user names the folder
+	if err != nil {
+		return nil, err
+	}
+	return record.Parse(raw)
+}
+
+func readJSON(path string, into any, writer *result.Instrument) error {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return err
+	}
+	switch err := json.Unmarshal([]byte(text), into); {
+	case writer.SchemaVersion > result.SchemaVersion:
+		return fmt.Errorf("%s has schema version %d and this build reads up to %d; upgrade passmcp", path, writer.SchemaVersion, result.SchemaVersion)
+	case err != nil:
+		return fmt.Errorf("%s is not a passmcp report: %w", path, err)
+	case writer.SchemaVersion == 0:
+		return fmt.Errorf("%s is not a passmcp report: it has no passmcp.schema_version", path)
+	}
+	return nil
+}
+
+// Row returns a target's row of a summary, before the gate has judged it.
+func Row(report *result.Report, dir string) result.TargetSummary {
+	row := result.TargetSummary{Name: report.Target.Name, Endpoint: report.Target.Endpoint, Dir: dir, Complete: report.Complete, Report: report}
+	if report.Complete {
+		row.Score, row.Grade = &report.Score.Total, report.Score.Grade
+	}
+	return row
+}

@@ -1,0 +1,30 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// Annotation is a warning or failure, as a CI service shows it at a line of a file.
+type Annotation struct {
+	result.Finding
+	// Source is where its target is declared.
+	Source result.Source
+	// Message is one line of plain text: the target, what was seen, and the fix.
+	Message string
+}
+
+// Annotations returns what the SARIF report holds, worst first.
+func Annotations(run Run) []Annotation {
+	var all []Annotation
+	for _, found := range locatedDefects(run) {
+		seen := strings.TrimSpace(fmt.Sprintf("%s: %s %s", found.target.Name, aboutSubject(found.Finding), references(found.Finding)))
+		source := result.Source{File: cmp.Or(found.target.Source.File, found.target.Name), Line: max(found.target.Source.Line, 1)}
+		all = append(all, Annotation{found.Finding, source, escape.Terminal(seen + ". " + found.Advice)})
+	}
+	return all
+}

@@ -1,0 +1,29 @@
+package render
+
+import (
+	"io"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/runner/attestation"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// A statement has one subject, so several targets give one statement after another.
+var _ = declare(Format{Name: "attestation", Write: func(w io.Writer, run Run) error {
+	for _, t := range run.Targets {
+		if err := JSON(w, attestation.FromReport(t.Report)); err != nil {
+			return err
+		}
+	}
+	return nil
+}})
+
+var _ = declareTargetFile(TargetFile{Name: folder.Attestation, Write: func(w io.Writer, report *result.Report, _ *record.Record) error {
+	return JSON(w, attestation.FromReport(report))
+}})
+
+var _ = declareTargetFile(TargetFile{Name: folder.Subject, Write: func(w io.Writer, report *result.Report, _ *record.Record) error {
+	_, err := w.Write(attestation.FromReport(report).Predicate.Target.Descriptor())
+	return err
+}})

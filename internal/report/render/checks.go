@@ -1,0 +1,99 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// CheckList writes a line for each check. As Markdown it is the page docs/checks.md.
+func CheckList(w io.Writer, format string, checks []*check.Check) error {
+	if format == "md" {
+		fmt.Fprint(w, "# Checks\n\nThis page is the output of `passmcp checks list --output md`. An `MCPP-` alias works wherever an id does.\n")
+	}
+	if format != "text" {
+		return CheckDetails(w, format, checks)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, c := range checks {
+		title := c.Title
+		if len(c.Aliases) > 0 {
+			title += " (" + strings.Join(c.Aliases, ", ") + ")"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", c.ID, c.Phase, title)
+	}
+	return table.Flush()
+}
+
+// CheckDetails writes all that is declared of some checks, as text, json or md.
+func CheckDetails(w io.Writer, format string, checks []*check.Check) error {
+	var out strings.Builder
+	switch format {
+	case "json":
+		return JSON(w, describeChecks(checks))
+	case "text":
+		for _, c := range checks {
+			fmt.Fprintf(&out, "\n%s: %s\n\n  Why        %s\n  Fix        %s\n  Rule       %s (%s)\n             %s\n  Revisions  %s\n  Phase      %s\n",
+				c.ID, c.Title, c.Why, c.Fix, c.Basis.Section, c.Basis.Level, c.Basis.URL, revisionRange(c.Revisions), c.Phase)
+			if len(c.Aliases) > 0 {
+				fmt.Fprintf(&out, "  Aliases    %s\n", strings.Join(c.Aliases, ", "))
+			}
+		}
+		_, err := io.WriteString(w, strings.TrimPrefix(out.String(), "\n"))
+		return err
+	case "md":
+		for i, c := range checks {
+			if i == 0 || checks[i-1].Phase != c.Phase {
+				fmt.Fprintf(&out, "\n## %s (`%s`)\n", c.Phase.Title(), c.Phase)
+			}
+			writeCheckEntry(&out, c)
+		}
+		_, err := io.WriteString(w, out.String())
+		return err
+	}
+	return fmt.Errorf("the format %q is not one of text, json, md", format)
+}
+
+var ownMarkup = strings.NewReplacer("<", "&lt;", "*", `\*`, "$", `\$`, " _", ` \_`)
+
+func writeCheckEntry(out *strings.Builder, c *check.Check) {
+	fmt.Fprintf(out, "\n### %s\n\n**%s.** %s\n\n- Fix: %s\n- Rule (%s): [%s](%s); revisions: %s\n",
+		c.ID, ownMarkup.Replace(c.Title), ownMarkup.Replace(c.Why), ownMarkup.Replace(c.Fix), c.Basis.Level, c.Basis.Section, c.Basis.URL, revisionRange(c.Revisions))
+	if len(c.Aliases) > 0 {
+		fmt.Fprintf(out, "- Aliases: %s\n", strings.Join(c.Aliases, ", "))
+	}
+}
+
+func revisionRange(revisions []string) string {
+	switch len(revisions) {
+	case len(settings.Revisions):
+		return "all"
+	case 1:
+		return revisions[0]
+	}
+	return slices.Min(revisions) + " to " + slices.Max(revisions)
+}
+
+type checkEntry struct {
+	ID      string         `json:"id"`
+	Title   string         `json:"title"`
+	Phase   settings.Phase `json:"phase"`
+	Aliases []string       `json:"aliases,omitempty"`
+	Why     string         `json:"why"`
+	Fix     string         `json:"fix"`
+	Spec    result.Spec    `json:"spec"`
+}
+
+func describeChecks(checks []*check.Check) []checkEntry {
+	var entries []checkEntry
+	for _, c := range checks {
+		entries = append(entries, checkEntry{c.ID, c.Title, c.Phase, c.Aliases, c.Why, c.Fix, c.Spec()})
+	}
+	return entries
+}

@@ -1,0 +1,150 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/runner/result"
+	"github.com/passmcp/passmcp-action/templates"
+)
+
+var _ = declare(Format{Name: "md", DefectsSuffice: true, File: folder.Markdown, Write: func(w io.Writer, run Run) error { return Markdown(w, run, MarkdownOptions{}) }})
+
+// MarkdownOptions fit the report to where it is posted.
+type MarkdownOptions struct {
+	// MaxBytes cuts the report by whole findings, the mildest first. 0 is no limit.
+	MaxBytes int
+	// Notes are plain text, shown below the verdict.
+	Notes []string
+	// Footer is Markdown, and is trusted.
+	Footer string
+}
+
+var commentTemplate = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"text": escape.Markdown, "code": escape.Code}
+	return template.Must(template.New("comment.md.tmpl").Funcs(functions).ParseFS(templates.FS, "comment.md.tmpl"))
+})
+
+// Markdown writes the verdict first, and then every deduction. The points shown add up to 100 minus the score.
+func Markdown(w io.Writer, run Run, options MarkdownOptions) error {
+	page := newPage(run, options)
+	var failure error
+	draw := func(room allowance) string {
+		var out strings.Builder
+		failure = cmp.Or(failure, commentTemplate().Execute(&out, page.within(room)))
+		return out.String()
+	}
+	fits := func(room allowance) bool { return options.MaxBytes <= 0 || len(draw(room)) <= options.MaxBytes }
+
+	// Each step gives up what matters least of what is left, and only as much as it must.
+	room := allowance{lines: math.MaxInt, targets: len(run.Targets), rows: len(run.Targets), findings: math.MaxInt}
+	steps := []struct {
+		amount      *int
+		least, most int
+	}{
+		{&room.lines, 0, options.MaxBytes / 8}, {&room.findings, 20, options.MaxBytes / 40}, {&room.targets, 3, room.targets},
+		{&room.rows, 10, room.rows}, {&room.findings, 0, 20}, {&room.targets, 1, 3}, {&room.rows, 0, 10},
+	}
+	for _, step := range steps {
+		if fits(room) {
+			break
+		}
+		if *step.amount = step.least; fits(room) {
+			*step.amount = step.least + sort.Search(max(step.most-step.least, 0), func(more int) bool {
+				*step.amount = step.least + more + 1
+				return !fits(room)
+			})
+		}
+	}
+	_, err := io.WriteString(w, draw(room))
+	return cmp.Or(failure, err)
+}
+
+// allowance is how much of each part a page may show.
+type allowance struct {
+	// lines is for each folded section, and findings for each target's table.
+	lines, findings int
+	// targets are shown in full, and rows in the table of targets.
+	targets, rows int
+}
+
+// page is what the template shows.
+type page struct {
+	Fleet         bool
+	Mark          string
+	Passed, Total int
+	Notes         []string
+	Rows, Targets []targetPart
+	RowsLeftOut   int
+	Across        []findingRow
+	LeftOut       string
+	Footer        string
+}
+
+func mark(passed, complete bool) string {
+	return map[string]string{"incomplete": "⚠️", "pass": "✅", "fail": "❌"}[verdictWord(passed, complete)]
+}
+
+func newPage(run Run, options MarkdownOptions) page {
+	p := page{
+		Fleet: len(run.Targets) != 1, Mark: mark(run.Gate.Passed, run.Gate.ExitCode != result.ExitIncomplete), Total: len(run.Targets),
+		Notes: slices.Concat(options.Notes, run.Gate.Notes), Footer: strings.TrimSpace(options.Footer),
+	}
+	for _, t := range worstFirst(run.Targets) {
+		if t.Passed {
+			p.Passed++
+		}
+		part := newTargetPart(t, p.Fleet)
+		if p.Rows = append(p.Rows, part); !p.Fleet || !t.Passed || len(part.Deductions) > 0 {
+			p.Targets = append(p.Targets, part)
+		}
+	}
+	for _, f := range rubric.Defects(run.Findings) {
+		f.Subject = strings.TrimSpace(f.Target + " " + f.Subject)
+		p.Across = append(p.Across, newFindingRow(f, nil))
+	}
+	return p
+}
+
+// worstFirst orders targets: those not checked, those that failed, and then by score.
+func worstFirst(targets []result.TargetSummary) []result.TargetSummary {
+	standing := func(t result.TargetSummary) float64 {
+		switch {
+		case !t.Complete:
+			return -1
+		case t.Passed:
+			return 1000 + *t.Score
+		}
+		return *t.Score
+	}
+	return slices.SortedStableFunc(slices.Values(targets), func(a, b result.TargetSummary) int { return cmp.Compare(standing(a), standing(b)) })
+}
+
+// maxNotes keeps a fleet's notes from crowding out its findings.
+const maxNotes = 10
+
+func (p page) within(room allowance) page {
+	if more := len(p.Notes) - maxNotes; more > 0 && room.lines < math.MaxInt {
+		p.Notes = append(slices.Clone(p.Notes[:maxNotes]), fmt.Sprintf("%d more notes are in summary.json.", more))
+	}
+	p.RowsLeftOut = max(len(p.Rows)-room.rows, 0)
+	p.Rows, p.Across = p.Rows[:len(p.Rows)-p.RowsLeftOut], cutRows(p.Across, room.findings)
+	if more := len(p.Targets) - room.targets; more > 0 {
+		p.LeftOut = fmt.Sprintf("The findings of %d more targets are left out; report.md in the report folder has them all.", more)
+	}
+	p.Targets = slices.Clone(p.Targets[:min(len(p.Targets), room.targets)])
+	for i := range p.Targets {
+		p.Targets[i] = p.Targets[i].within(room)
+	}
+	return p
+}

@@ -1,0 +1,66 @@
+package render
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+var _ = declareTargetFile(TargetFile{Name: folder.Record, Write: func(w io.Writer, _ *result.Report, r *record.Record) error {
+	_, err := w.Write(r.NDJSON)
+	return err
+}})
+
+var _ = declare(Format{Name: "ndjson", NeedsRecords: true, Write: writeLines})
+
+// line is what every object of the NDJSON output starts with.
+type line struct {
+	Type       string `json:"type"`
+	TargetName string `json:"target_name"`
+}
+
+// writeLines writes each target's requests, then its findings and phases, and last its report.
+func writeLines(w io.Writer, run Run) error {
+	encoder := json.NewEncoder(inertJSON{w})
+	encoder.SetEscapeHTML(false)
+	for _, t := range run.Targets {
+		for _, object := range linesOf(t, run.Records[t.Name]) {
+			if err := encoder.Encode(object); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func linesOf(t result.TargetSummary, r *record.Record) []any {
+	var lines []any
+	if r != nil {
+		for _, event := range r.Events {
+			lines = append(lines, struct {
+				line
+				*record.Event
+			}{line{"request", t.Name}, event})
+		}
+	}
+	for _, phase := range t.Report.Phases {
+		for _, finding := range phase.Findings {
+			lines = append(lines, struct {
+				line
+				result.Finding
+			}{line{"finding", t.Name}, finding})
+		}
+		lines = append(lines, struct {
+			line
+			result.Phase
+			Findings int `json:"findings"`
+		}{line{"phase", t.Name}, phase, len(phase.Findings)})
+	}
+	return append(lines, struct {
+		line
+		*result.Report
+	}{line{"report", t.Name}, t.Report})
+}

@@ -1,0 +1,207 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// maxSubjectsShown is how many findings of one check the terminal gets without --verbose.
+const maxSubjectsShown = 5
+
+// The styles, as ANSI parameters.
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+var _ = declare(Format{Name: "text", DefectsSuffice: true, Write: func(w io.Writer, run Run) error {
+	t := &terminal{Run: run}
+	t.run()
+	_, err := io.WriteString(w, t.out.String())
+	return err
+}})
+
+type terminal struct {
+	Run
+	out strings.Builder
+}
+
+// paint escapes text and styles it. All that is not our own wording goes through it.
+func (t *terminal) paint(style, text string) string {
+	if text = escape.Terminal(text); !t.Color || style == "" {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func (t *terminal) line(format string, args ...any) {
+	t.out.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
+}
+
+func (t *terminal) run() {
+	if len(t.Targets) != 1 {
+		t.overview()
+	}
+	for i, target := range t.Targets {
+		if len(t.Targets) > 1 && !t.Verbose && target.Passed && len(defectsOf(target.Report)) == 0 {
+			continue
+		}
+		if i > 0 || len(t.Targets) > 1 {
+			t.line("")
+		}
+		t.target(target)
+	}
+	if defects := rubric.Defects(t.Findings); len(defects) > 0 {
+		t.line("\n%s", t.paint(bold, "Across targets"))
+		t.findings(defects, nil)
+	}
+	if len(t.Gate.Notes) > 0 {
+		t.line("")
+	}
+	for _, note := range t.Gate.Notes {
+		t.line("%s %s", t.paint(yellow, "Note:"), t.paint("", note))
+	}
+}
+
+func (t *terminal) overview() {
+	passed, width := 0, 0
+	for _, target := range t.Targets {
+		if width = max(width, len(target.Name)); target.Passed {
+			passed++
+		}
+	}
+	t.line("%s  %d of %d targets passed\n", t.verdict(t.Gate.Passed, t.Gate.ExitCode != result.ExitIncomplete), passed, len(t.Targets))
+	for _, target := range worstFirst(t.Targets) {
+		gap := "  "
+		if target.Complete && t.Gate.ExitCode == result.ExitIncomplete {
+			gap += strings.Repeat(" ", len("INCOMPLETE")-len("PASS"))
+		}
+		t.line("  %s%s%s  %s", t.verdict(target.Passed, target.Complete), gap, t.paint("", fmt.Sprintf("%-*s", width, target.Name)), t.paint("", outcome(target)))
+	}
+}
+
+func (t *terminal) verdict(passed, complete bool) string {
+	word := verdictWord(passed, complete)
+	return t.paint(map[string]string{"incomplete": yellow, "pass": green, "fail": red}[word], strings.ToUpper(word))
+}
+
+func (t *terminal) target(target result.TargetSummary) {
+	report := target.Report
+	t.line("%s  %s  %s  %s", t.verdict(target.Passed, target.Complete), t.paint(bold, target.Name), t.paint(bold, outcome(target)), t.paint("", movement(target)))
+	if target.Complete {
+		t.line("%s", t.paint("", verdictOn(target)))
+	}
+	t.line("%s", t.paint(dim, strings.Join(aboutServer(report), " · ")))
+
+	defects := defectsOf(report)
+	firstWarning := slices.IndexFunc(append(defects, result.Finding{}), func(f result.Finding) bool { return f.Status != result.Fail })
+	t.section("Failures", defects[:firstWarning], target.Comparison)
+	t.section("Warnings", defects[firstWarning:], target.Comparison)
+	if t.Verbose {
+		t.section("Passed and noted", slices.DeleteFunc(report.Findings(), func(f result.Finding) bool { return f.Status != result.Pass && f.Status != result.Info }), nil)
+	}
+	t.catalogue(report.Catalog)
+	t.gaps(gapsOf(report))
+	c := report.Counts
+	totals := fmt.Sprintf("%d passed, %d failed, %d warned, %d noted", c.Pass, c.Fail, c.Warn, c.Info)
+	if isOfAServer(report) {
+		totals += fmt.Sprintf(" · %s in %s", plural(report.Telemetry.Requests, "request"), time.Duration(report.DurationMS)*time.Millisecond)
+		if target.Complete {
+			t.categories(report.Score)
+		}
+	}
+	t.line("\n%s", t.paint(dim, totals))
+}
+
+func (t *terminal) section(title string, findings []result.Finding, comparison *result.Comparison) {
+	if len(findings) > 0 {
+		t.line("\n%s", t.paint(bold, title))
+		t.findings(findings, comparison)
+	}
+}
+
+// findings prints each check once, with its subjects below it.
+func (t *terminal) findings(findings []result.Finding, comparison *result.Comparison) {
+	for _, group := range byCheck(findings) {
+		first, points := group[0], 0.0
+		for _, f := range group {
+			points += f.Points
+		}
+		cost := ""
+		if points > 0 {
+			cost = "−" + Number(points)
+		}
+		style := map[result.Status]string{result.Fail: red, result.Warn: yellow, result.Pass: green}[first.Status]
+		t.line("  %s %s  %s", t.paint(style, fmt.Sprintf("%-8s", rubric.Level(first))), t.paint(bold, first.ID), t.paint(dim, cost))
+		for i, f := range group {
+			if i == maxSubjectsShown && !t.Verbose {
+				t.line("           … and %d more; --verbose shows all", len(group)-i)
+				break
+			}
+			word := "seen"
+			if isNew(f, comparison) {
+				word = t.paint(yellow, "new ")
+			}
+			t.line("      %s %s %s", word, t.paint("", aboutSubject(f)), t.paint(dim, references(f)))
+			if f.Suppressed != nil {
+				t.line("           %s", t.paint(dim, suppressionNote(f.Suppressed)))
+			}
+		}
+		if first.Advice != "" {
+			t.line("      fix  %s", t.paint("", first.Advice))
+			t.line("      rule %s", t.paint(dim, first.Spec.URL))
+		}
+	}
+}
+
+// byCheck groups findings that share a check, an outcome and a fix, in the order that they first come.
+func byCheck(findings []result.Finding) [][]result.Finding {
+	var groups [][]result.Finding
+	index := map[[3]string]int{}
+	for _, f := range findings {
+		key := [3]string{f.ID, rubric.Level(f), f.Advice}
+		if _, known := index[key]; !known {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], f)
+	}
+	return groups
+}
+
+func (t *terminal) gaps(gaps []gap) {
+	const limit = 10
+	if len(gaps) > 0 {
+		t.line("\n%s", t.paint(bold, "Not checked"))
+	}
+	for i, g := range gaps {
+		if i == limit && !t.Verbose {
+			t.line("  … and %d more; --verbose shows all", len(gaps)-i)
+			break
+		}
+		t.line("  %s: %s", t.paint("", strings.TrimSpace(g.What+" "+some(g.Subjects, maxSubjectsShown))), t.paint(dim, g.Why))
+	}
+}
+
+func (t *terminal) categories(score result.Score) {
+	const barWidth = 20
+	t.line("\n%s", t.paint(bold, "Score"))
+	for _, category := range score.Categories {
+		if !category.Assessed {
+			t.line("  %-14s %s", category.Name, t.paint(dim, "not assessed"))
+			continue
+		}
+		filled := category.Score * barWidth / 100
+		t.line("  %-14s %s%s %3d  %s", category.Name, strings.Repeat("█", filled), t.paint(dim, strings.Repeat("░", barWidth-filled)),
+			category.Score, t.paint(dim, fmt.Sprintf("weight %d", category.Weight)))
+	}
+}
