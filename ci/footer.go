@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const verifySection = "<details><summary>Verify this result</summary>\n\n%s In a target's folder of the job's artifact:\n\n```sh\n%s\n```\n\n</details>\n\n"
@@ -38,5 +38,5 @@ func (j *job) howToVerify(signed bool) string {
 
 // legValues shortens the JSON of a matrix's leg to what tells it from the others.
 func legValues(leg string) string {
-	return record.Excerpt(strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "{", "", "}", "").Replace(leg)), " "), 200)
+	return excerpt.Of(strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "{", "", "}", "").Replace(leg)), " "), 200)
 }

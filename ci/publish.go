@@ -10,9 +10,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/config"
 	"github.com/passmcp/passmcp-action/internal/input/target"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -101,4 +101,4 @@ func (j *job) notes(ctx context.Context, p publication) []string {
 	return notes
 }
 
-func listOf(names []string) string { return record.Excerpt(strings.Join(names, ", "), 1000) }
+func listOf(names []string) string { return excerpt.Of(strings.Join(names, ", "), 1000) }

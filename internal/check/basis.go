@@ -2,10 +2,7 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // Reference is a section of a published document.
@@ -51,17 +48,3 @@ func RFC(number int, section string) Reference {
 func JSONRPC(anchor string) Reference {
 	return Reference{"JSON-RPC 2.0, " + strings.ReplaceAll(anchor, "_", " "), "https://www.jsonrpc.org/specification#" + anchor}
 }
-
-// Between returns the revisions from first to last.
-func Between(first, last string) []string {
-	return slices.DeleteFunc(slices.Clone(settings.Revisions), func(revision string) bool { return revision < first || revision > last })
-}
-
-// Since returns a revision and all later ones.
-func Since(first string) []string { return Between(first, slices.Max(settings.Revisions)) }
-
-// The two generations of the protocol.
-var (
-	HandshakeRevisions = Between(settings.Rev20241105, settings.Rev20251125)
-	StatelessRevisions = Since(settings.Rev20260728)
-)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -47,7 +48,7 @@ func Declare(c Check) *Check {
 	_, file, _, _ := runtime.Caller(1)
 	c.Family = path.Base(path.Dir(file))
 	if c.Revisions == nil {
-		c.Revisions = settings.Revisions
+		c.Revisions = mcp.Revisions
 	}
 	at, _ := slices.BinarySearchFunc(catalogue, &c, func(a, b *Check) int {
 		return cmp.Or(cmp.Compare(slices.Index(settings.Phases, a.Phase), slices.Index(settings.Phases, b.Phase)), cmp.Compare(a.ID, b.ID))

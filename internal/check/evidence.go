@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -57,8 +58,7 @@ func (s Session) Cite() record.Citation { return s.Answer.Cite() }
 
 // Declares reports whether the server declared a capability, given as a path such as "resources.subscribe".
 func (s Session) Declares(capability string) bool {
-	declared := s.Answer.Result().Get("capabilities." + capability)
-	return declared.Type != gjson.Null && declared.Type != gjson.False
+	return mcp.CapabilitiesOf(s.Answer.Result()).Declares(capability)
 }
 
 // ServerInfo returns what the server says of itself, wherever the revision keeps it.
@@ -91,7 +91,7 @@ func (e *Evidence) SessionOf(event *record.Event) (Session, bool) {
 // Item is one entry of a list, as the server sent it.
 type Item struct {
 	gjson.Result
-	List record.List
+	List mcp.List
 	// Key is its name or URI.
 	Key  string
 	Page *record.Event
@@ -102,15 +102,15 @@ func (i Item) Cite() record.Citation { return i.Page.Cite().About(i.List.Subject
 
 // The items of each list. One that both sessions of a dual server list alike is given once.
 var (
-	Tools     = listed(record.Tools)
-	Resources = listed(record.Resources)
-	Templates = listed(record.Templates)
-	Prompts   = listed(record.Prompts)
+	Tools     = listed(mcp.Tools)
+	Resources = listed(mcp.Resources)
+	Templates = listed(mcp.Templates)
+	Prompts   = listed(mcp.Prompts)
 )
 
-func listed(list record.List) Source[Item] {
+func listed(list mcp.List) Source[Item] {
 	return Shared(func(e *Evidence) ([]Item, Absence) {
-		pages := e.Labelled(list.Label)
+		pages := e.Labelled(record.LabelOf(list))
 		slices.SortStableFunc(pages, func(a, b *record.Event) int { return cmp.Compare(b.Revision, a.Revision) })
 		var items []Item
 		listedBy := map[string]int{}

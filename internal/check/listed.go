@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // Skills gives the entries of the skills extension.
-var Skills = listed(record.Skills)
+var Skills = listed(mcp.Skills)
 
 // SkillFile is one file of a skill that was asked for.
 type SkillFile struct {
@@ -19,11 +20,11 @@ type SkillFile struct {
 }
 
 // Cite cites the read, as evidence about the skill.
-func (f SkillFile) Cite() record.Citation { return f.Read.Cite().About(record.Skills.Subject(f.Skill)) }
+func (f SkillFile) Cite() record.Citation { return f.Read.Cite().About(mcp.Skills.Subject(f.Skill)) }
 
 // Path returns the file's path within its skill.
 func (f SkillFile) Path() string {
-	return strings.TrimPrefix(f.URI, strings.TrimSuffix(f.Skill, record.SkillManual))
+	return strings.TrimPrefix(f.URI, strings.TrimSuffix(f.Skill, mcp.SkillManual))
 }
 
 // SkillFiles gives the files of skills that were asked for.
@@ -69,7 +70,7 @@ func (t ParsedTool) Schemas() []*schematree.Tree {
 // DialectOf returns the dialect to judge one of the schemas by. It is lenient before 2025-11-25, which was the first
 // revision to name a default.
 func (t ParsedTool) DialectOf(schema *schematree.Tree) schematree.Dialect {
-	if !schema.Root.Has("$schema") && t.Page.Revision < settings.Rev20251125 {
+	if !schema.Root.Has("$schema") && !mcp.DefaultDialect.In(t.Page.Revision) {
 		return schematree.Draft7
 	}
 	return schema.Dialect

@@ -9,6 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -158,10 +159,8 @@ func (r *Report) merge(subject string, verdicts []*Verdict) result.Finding {
 			}
 		}
 	}
-	if more := len(details) - maxDetailsPerFinding; more > 0 {
-		details = append(details[:maxDetailsPerFinding], fmt.Sprintf("and %d more", more))
-	}
-	f.Detail = record.Excerpt(cmp.Or(strings.Join(details, "; "), fmt.Sprintf("%d examined", len(verdicts))), maxDetailLength)
+
+	f.Detail = excerpt.Of(cmp.Or(excerpt.Clauses(details, maxDetailsPerFinding), fmt.Sprintf("%d examined", len(verdicts))), maxDetailLength)
 	return f
 }
 

@@ -3,15 +3,14 @@ package fakeserver
 import (
 	"net/http"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // AcmeCRM returns the demo's server, which has the faults that hand-written servers often have.
 func AcmeCRM() *Server {
 	return New(
-		Speaking(settings.Rev20250618, settings.Rev20251125),
+		Speaking(mcp.Rev20250618, mcp.Rev20251125),
 		func(s *Server) {
 			s.Info = Object{"name": "acme-crm", "title": "Acme CRM", "version": "2.3.1"}
 			s.Instructions = "Acme's customer accounts. Search for an account, then read it by its number."

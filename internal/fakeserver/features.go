@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // serveFeature answers the methods that both generations share.
@@ -17,7 +15,7 @@ func (s *Server) serveFeature(call *Call) Reply {
 	for _, tool := range s.Tools {
 		tools = append(tools, tool.Definition)
 	}
-	lists := map[record.List][]Object{record.Tools: tools, record.Resources: s.Resources, record.Templates: s.Templates, record.Prompts: s.Prompts}
+	lists := map[mcp.List][]Object{mcp.Tools: tools, mcp.Resources: s.Resources, mcp.Templates: s.Templates, mcp.Prompts: s.Prompts}
 	for list, items := range lists {
 		if call.Method == list.Method && (len(items) > 0 || s.capabilities()[list.Capability] != nil) {
 			return s.page(call, list.Member, items)
@@ -39,7 +37,7 @@ func (s *Server) page(call *Call, member string, items []Object) Reply {
 	if cursor := call.Params.Get("cursor"); cursor.Exists() {
 		var err error
 		if from, err = strconv.Atoi(cursor.Str); err != nil || from < 0 || from > to {
-			return Refuse(record.InvalidParams, "invalid cursor")
+			return Refuse(mcp.InvalidParams, "invalid cursor")
 		}
 	}
 	result := Object{}
@@ -54,12 +52,12 @@ func (s *Server) page(call *Call, member string, items []Object) Reply {
 func (s *Server) callTool(call *Call) Reply {
 	i := slices.IndexFunc(s.Tools, func(tool Tool) bool { return tool.Definition["name"] == call.Params.Get("name").Value() })
 	if i < 0 {
-		return Refuse(record.InvalidParams, "unknown tool")
+		return Refuse(mcp.InvalidParams, "unknown tool")
 	}
 	tool, arguments := s.Tools[i], call.Params.Get("arguments")
 	schema := gjson.GetBytes(encode(tool.Definition), "inputSchema")
 	if mismatchesParamHeaders(call, schema) {
-		return Refuse(record.HeaderMismatch, "a header does not match its argument").withStatus(http.StatusBadRequest)
+		return Refuse(mcp.HeaderMismatch, "a header does not match its argument").withStatus(http.StatusBadRequest)
 	}
 	if problem := checkArguments(schema, arguments); problem != "" && !tool.Unvalidated {
 		return Reply{Result: ToolError(problem)}
@@ -92,9 +90,9 @@ func (s *Server) readResource(call *Call) Reply {
 	if slices.ContainsFunc(s.Resources, func(resource Object) bool { return resource["uri"] == uri }) {
 		return Reply{Result: Object{"contents": []Object{{"uri": uri, "mimeType": "text/plain", "text": "Open from nine to five."}}}}
 	}
-	reply := Refuse(record.ResourceNotFound, "resource not found")
-	if reply.Error.Data = (Object{"uri": uri}); settings.IsStateless(call.Revision) {
-		reply.Error.Code = record.InvalidParams
+	reply := Refuse(mcp.ResourceNotFound, "resource not found")
+	if reply.Error.Data = (Object{"uri": uri}); mcp.Stateless.In(call.Revision) {
+		reply.Error.Code = mcp.InvalidParams
 	}
 	return reply
 }
@@ -102,12 +100,12 @@ func (s *Server) readResource(call *Call) Reply {
 func (s *Server) getPrompt(call *Call) Reply {
 	i := slices.IndexFunc(s.Prompts, func(prompt Object) bool { return prompt["name"] == call.Params.Get("name").Value() })
 	if i < 0 {
-		return Refuse(record.InvalidParams, "unknown prompt")
+		return Refuse(mcp.InvalidParams, "unknown prompt")
 	}
 	given := call.Params.Get("arguments").Map()
 	for _, name := range gjson.GetBytes(encode(s.Prompts[i]), "arguments.#(required==true)#.name").Array() {
 		if !given[name.String()].Exists() {
-			return Refuse(record.InvalidParams, "missing argument "+name.String())
+			return Refuse(mcp.InvalidParams, "missing argument "+name.String())
 		}
 	}
 	return Reply{Result: Object{"messages": []Object{{"role": "user", "content": Object{"type": "text", "text": "Name a book to read next."}}}}}

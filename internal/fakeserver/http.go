@@ -12,8 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 // The paths of the two HTTP transports.
@@ -94,13 +93,13 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 func (s *Server) checkHeaders(call *Call, knownSession bool) (Reply, bool) {
 	version, id := call.Header.Get("MCP-Protocol-Version"), call.Header.Get("Mcp-Session-Id")
 	refuse := func(status int, message string) (Reply, bool) {
-		return Refuse(record.InvalidRequest, message).withStatus(status), true
+		return Refuse(mcp.InvalidRequest, message).withStatus(status), true
 	}
 	switch {
 	case !strings.HasPrefix(call.Header.Get("Content-Type"), "application/json"):
 		return refuse(http.StatusUnsupportedMediaType, "the body must be application/json")
 	case call.Malformed, s.isStateless(call), call.Method == "initialize":
-	case version != "" && (!slices.Contains(s.Revisions, version) || settings.IsStateless(version)):
+	case version != "" && (!slices.Contains(s.Revisions, version) || mcp.Stateless.In(version)):
 		return refuse(http.StatusBadRequest, "unsupported protocol version")
 	case knownSession, s.AnySession, s.NewSessionID() == "":
 	case id == "":

@@ -7,10 +7,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 const (
@@ -84,13 +82,13 @@ func (s *Server) newCall(ctx context.Context, raw []byte, revision string) *Call
 }
 
 func (s *Server) speaksStateless() bool {
-	return slices.ContainsFunc(s.Revisions, settings.IsStateless)
+	return slices.ContainsFunc(s.Revisions, mcp.Stateless.In)
 }
 
 // isStateless reports whether a call is to be served by the rules of the stateless revision.
 func (s *Server) isStateless(call *Call) bool {
-	return s.speaksStateless() && (call.Params.Get(metaVersion).Exists() || settings.IsStateless(call.Header.Get("MCP-Protocol-Version")) ||
-		!slices.ContainsFunc(s.Revisions, settings.IsHandshake))
+	return s.speaksStateless() && (call.Params.Get(metaVersion).Exists() || mcp.Stateless.In(call.Header.Get("MCP-Protocol-Version")) ||
+		!slices.ContainsFunc(s.Revisions, mcp.Handshake.In))
 }
 
 // handle passes a call through the hooks to the correct handling.
@@ -112,13 +110,13 @@ func (s *Server) answer(call *Call) Reply {
 	id := call.Message.Get("id")
 	switch {
 	case call.Malformed:
-		return Refuse(record.ParseError, "the message is not JSON").withStatus(http.StatusBadRequest)
-	case call.Message.IsArray() && call.Revision == settings.Rev20250326:
+		return Refuse(mcp.ParseError, "the message is not JSON").withStatus(http.StatusBadRequest)
+	case call.Message.IsArray() && mcp.Batches.In(call.Revision):
 		return s.answerBatch(call)
-	case record.IsResponse(call.Message), call.Method != "" && !id.Exists():
+	case mcp.IsResponse(call.Message), call.Method != "" && !id.Exists():
 		return Reply{}
 	case call.Method == "", call.Message.Get("jsonrpc").Str != "2.0", id.Type != gjson.String && id.Type != gjson.Number:
-		return Refuse(record.InvalidRequest, "the message is not a JSON-RPC request").withStatus(http.StatusBadRequest)
+		return Refuse(mcp.InvalidRequest, "the message is not a JSON-RPC request").withStatus(http.StatusBadRequest)
 	case s.isStateless(call):
 		return s.answerStateless(call)
 	case call.Method == "initialize":
@@ -145,7 +143,7 @@ func (s *Server) answerBatch(batch *Call) Reply {
 }
 
 func (s *Server) initialize(call *Call) Reply {
-	offered := slices.DeleteFunc(slices.Clone(s.Revisions), settings.IsStateless)
+	offered := slices.DeleteFunc(slices.Clone(s.Revisions), mcp.Stateless.In)
 	agreed := call.Params.Get("protocolVersion").String()
 	if !slices.Contains(offered, agreed) {
 		agreed = slices.Max(offered)

@@ -9,9 +9,8 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // Object is a JSON object.
@@ -68,7 +67,7 @@ func New(options ...Option) *Server {
 	s := &Server{
 		Info:         Object{"name": "shelf", "title": "Shelf", "version": "1.4.0"},
 		Instructions: "A library catalogue. Search by title to find a book's shelf.",
-		Revisions:    settings.Revisions,
+		Revisions:    mcp.Revisions,
 		NewSessionID: rand.Text,
 		Tools: []Tool{{
 			Definition: JSON(`{"name": "find_book", "title": "Find a book",

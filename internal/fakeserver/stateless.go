@@ -7,28 +7,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 func (s *Server) answerStateless(call *Call) Reply {
 	version := call.Params.Get(metaVersion)
 	switch {
-	case call.Method == "initialize" && !version.Exists() || version.Exists() && !mismatchesHeaders(call) && version.Str != settings.Rev20260728:
-		reply := Refuse(record.UnsupportedVersion, "unsupported protocol version")
+	case call.Method == "initialize" && !version.Exists() || version.Exists() && !mismatchesHeaders(call) && !mcp.Stateless.In(version.Str):
+		reply := Refuse(mcp.UnsupportedVersion, "unsupported protocol version")
 		reply.Error.Data = Object{"supported": s.Revisions, "requested": version.String() + call.Params.Get("protocolVersion").String()}
 		return reply.withStatus(http.StatusBadRequest)
 	case !version.Exists() || !call.Params.Get(metaCapabilities).IsObject():
-		return Refuse(record.InvalidParams, "_meta lacks the protocol version or the client's capabilities").withStatus(http.StatusBadRequest)
+		return Refuse(mcp.InvalidParams, "_meta lacks the protocol version or the client's capabilities").withStatus(http.StatusBadRequest)
 	case mismatchesHeaders(call):
-		return Refuse(record.HeaderMismatch, "a header does not match the body").withStatus(http.StatusBadRequest)
+		return Refuse(mcp.HeaderMismatch, "a header does not match the body").withStatus(http.StatusBadRequest)
 	}
 	reply := s.serveFeature(call)
 	if call.Method == "server/discover" {
 		reply = Reply{Result: s.introduction()}
 		reply.Result["supportedVersions"] = s.Revisions
 	}
-	if reply.Error != nil && reply.Error.Code == record.MethodNotFound {
+	if reply.Error != nil && reply.Error.Code == mcp.MethodNotFound {
 		return reply.withStatus(http.StatusNotFound)
 	}
 	return s.stamped(call, reply)

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // TasksExtension is the name under which the stateless revision declares tasks.
@@ -32,16 +30,16 @@ func (c *Call) DeclaresTasks() bool {
 
 // serveUtility answers the methods of the optional features that the server declares.
 func (s *Server) serveUtility(call *Call) Reply {
-	declared, stateless := gjson.ParseBytes(encode(s.capabilities())), settings.IsStateless(call.Revision)
+	declared, stateless := gjson.ParseBytes(encode(s.capabilities())), mcp.Stateless.In(call.Revision)
 	switch method := call.Method; {
 	case method == "logging/setLevel" && !stateless && declared.Get("logging").Exists():
 		if !slices.Contains(logLevels, call.Params.Get("level").Str) {
-			return Refuse(record.InvalidParams, "unknown level")
+			return Refuse(mcp.InvalidParams, "unknown level")
 		}
 		return Reply{Result: Object{}}
 	case method == "completion/complete" && declared.Get("completions").Exists():
 		if name := call.Params.Get("ref.name"); name.Exists() && !slices.ContainsFunc(s.Prompts, func(prompt Object) bool { return prompt["name"] == name.Str }) {
-			return Refuse(record.InvalidParams, "unknown prompt")
+			return Refuse(mcp.InvalidParams, "unknown prompt")
 		}
 		return Reply{Result: Object{"completion": Object{"values": []string{"poetry"}}}}
 	case (method == "resources/subscribe" || method == "resources/unsubscribe") && !stateless && declared.Get("resources.subscribe").Bool():
@@ -52,9 +50,9 @@ func (s *Server) serveUtility(call *Call) Reply {
 	case method == "tasks/get" && stateless && !call.DeclaresTasks():
 		return Lacking(Object{"extensions": Object{TasksExtension: Object{}}})
 	case method == "tasks/get":
-		return Refuse(record.InvalidParams, "unknown task")
+		return Refuse(mcp.InvalidParams, "unknown task")
 	}
-	return Refuse(record.MethodNotFound, "method not found")
+	return Refuse(mcp.MethodNotFound, "method not found")
 }
 
 // Notify sends a notification ahead of the reply. In a subscription it is tagged as belonging there.
@@ -67,14 +65,14 @@ func (c *Call) Notify(method string, params Object) {
 
 // Lacking refuses a stateless request whose client has not declared these capabilities.
 func Lacking(capabilities Object) Reply {
-	reply := Refuse(record.MissingCapability, "the client lacks a capability that this request needs")
+	reply := Refuse(mcp.MissingCapability, "the client lacks a capability that this request needs")
 	reply.Error.Data = Object{"requiredCapabilities": capabilities}
 	return reply.withStatus(http.StatusBadRequest)
 }
 
 // mismatchesParamHeaders holds the Mcp-Param headers of a stateless call to its top-level arguments.
 func mismatchesParamHeaders(call *Call, schema gjson.Result) bool {
-	if call.Header == nil || !settings.IsStateless(call.Revision) {
+	if call.Header == nil || !mcp.Stateless.In(call.Revision) {
 		return false
 	}
 	arguments := call.Params.Get("arguments").Map()

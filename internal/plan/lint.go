@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 // lintGroups take the place of groups where the targets are saved lists, and nothing is contacted.
@@ -25,8 +26,8 @@ func savedFlags(b *Builder) func() error {
 		switch {
 		case b.Flags.NArg() == 0:
 			return errors.New("no file is given; name a saved tools/list result, or - for standard input")
-		case *revision != "" && !slices.Contains(settings.Revisions, *revision):
-			return fmt.Errorf("--spec is %q; give one of %s", *revision, strings.Join(settings.Revisions, ", "))
+		case *revision != "" && !slices.Contains(mcp.Revisions, *revision):
+			return fmt.Errorf("--spec is %q; give one of %s", *revision, strings.Join(mcp.Revisions, ", "))
 		}
 		b.Defaults.Phases = []settings.Phase{settings.Catalog}
 		seen := map[string]bool{}

@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	_ "github.com/passmcp/passmcp-action/internal/check/all" // the ids that --enable and --disable take
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
@@ -36,8 +37,8 @@ func postureFlags(b *Builder) func() error {
 			return fmt.Errorf(`--exposure is %q; write "public" or leave it out`, *exposure)
 		case *login != "" && *login != "none":
 			return errors.New(`--login takes only "none"; to log in, run "passmcp login URL --token-file FILE" and pass --token-file`)
-		case *spec != "auto" && !slices.Contains(settings.Revisions, *spec):
-			return fmt.Errorf("--spec is %q; write auto or one of %s", *spec, strings.Join(settings.Revisions, ", "))
+		case *spec != "auto" && !slices.Contains(mcp.Revisions, *spec):
+			return fmt.Errorf("--spec is %q; write auto or one of %s", *spec, strings.Join(mcp.Revisions, ", "))
 		case !httpguts.ValidHeaderFieldValue(posture.UserAgent):
 			return errors.New("--user-agent holds a line break or control character")
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -57,7 +58,7 @@ func (k *contact) reachTools(label record.Label) reply {
 	// A server of both generations may guard only one.
 	var furthest reply
 	for _, c := range k.sessions {
-		if answer := c.send(request{label: label, method: record.Tools.Method}); furthest.Event == nil || isDenial(furthest) {
+		if answer := c.send(request{label: label, method: mcp.Tools.Method}); furthest.Event == nil || isDenial(furthest) {
 			furthest = answer
 		}
 	}
@@ -107,14 +108,14 @@ func (r *run) tryQueryToken(model *client, identity record.Identity) {
 		address.RawQuery += "&"
 	}
 	address.RawQuery += "access_token=" + url.QueryEscape(r.token(identity))
-	c := r.newClient(record.Anonymous, record.Streamable)
+	c := r.newClient(record.Anonymous, mcp.Streamable)
 	c.update(func() { c.transport = &wire.Streamable{HTTP: r.http, URL: address.String()} })
 	defer c.close()
 	var answer reply
 	switch strangerOpened := r.contact(record.Anonymous).opened(); {
-	case model.kind == record.SSE && strangerOpened:
+	case model.kind == mcp.SSE && strangerOpened:
 		return // the stream is open to all, and its messages go to a URL of the server's choosing
-	case model.kind == record.SSE:
+	case model.kind == mcp.SSE:
 		answer = c.peekAtStream(request{})
 	case model.isStateless():
 		answer = c.discover(r.ctx)
@@ -122,7 +123,7 @@ func (r *run) tryQueryToken(model *client, identity record.Identity) {
 		answer = c.initialize(model.state().revision)
 	}
 	if c.isOpen() && r.contact(record.Anonymous).opened() {
-		answer = c.send(request{method: record.Tools.Method})
+		answer = c.send(request{method: mcp.Tools.Method})
 	}
 	answer.Label, answer.Identity, answer.Control = record.QueryToken, identity, r.oauth.stranger.Seq
 }
@@ -147,7 +148,7 @@ func (c *client) peekAtStream(q request) reply {
 func (r *run) tryDefaultEndpoints(negotiated string) {
 	revision := cmp.Or(r.settings.Posture.Spec, negotiated)
 	hasMetadata := r.oauth.resource != nil || slices.ContainsFunc(r.oauth.servers, func(s authServer) bool { return s.metadata != nil })
-	if hasMetadata || revision == "" || revision > settings.Rev20250326 {
+	if hasMetadata || revision == "" || revision > mcp.Rev20250326 {
 		return
 	}
 	var fetches []func()

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -19,13 +20,13 @@ func (r *run) probeCatalog() error {
 	var (
 		mu       sync.Mutex
 		probes   []func()
-		problems = make([]error, len(r.sessions)*len(record.Lists))
+		problems = make([]error, len(r.sessions)*len(mcp.Lists))
 	)
 	for _, c := range r.sessions {
-		for _, list := range record.Lists {
+		for _, list := range mcp.Lists {
 			slot := len(probes)
 			probes = append(probes, func() {
-				items, err := c.readList(list, list.Label)
+				items, err := c.readList(list, record.LabelOf(list))
 				mu.Lock()
 				defer mu.Unlock()
 				c.listed[list], problems[slot] = items, err
@@ -48,16 +49,16 @@ const maxRelistedBytes = 4 << 20
 
 func (c *client) relistTools() {
 	bytes := 0
-	for _, tool := range c.listed[record.Tools] {
+	for _, tool := range c.listed[mcp.Tools] {
 		bytes += len(tool.Raw)
 	}
-	if len(c.listed[record.Tools]) > 1 && bytes <= maxRelistedBytes {
-		c.send(request{label: record.RelistTools, method: record.Tools.Method})
+	if len(c.listed[mcp.Tools]) > 1 && bytes <= maxRelistedBytes {
+		c.send(request{label: record.RelistTools, method: mcp.Tools.Method})
 	}
 }
 
 // readList also asks for a list that is not declared, since clients that ignore capabilities would see it.
-func (c *client) readList(list record.List, label record.Label) ([]gjson.Result, error) {
+func (c *client) readList(list mcp.List, label record.Label) ([]gjson.Result, error) {
 	var (
 		items  []gjson.Result
 		params object
@@ -80,9 +81,9 @@ func (c *client) readList(list record.List, label record.Label) ([]gjson.Result,
 		items = append(items, answer.result().Get(list.Member).Array()...)
 		cursor := answer.result().Get("nextCursor")
 		switch {
-		case list == record.Tools && len(items) > limits.Tools:
+		case list == mcp.Tools && len(items) > limits.Tools:
 			return items, c.run.exceed("max-tools", "the server lists more than %d tools", limits.Tools)
-		case record.HasUnusableCursor(answer.result()):
+		case mcp.HasUnusableCursor(answer.result()):
 			return items, fmt.Errorf("%s is cut off: the nextCursor of req#%d is not a string", list.Method, answer.Seq)
 		case cursor.Type != gjson.String || cursor.Str == "" && seen[""]:
 			return items, nil
@@ -102,7 +103,7 @@ func listsMore(page gjson.Result, listed []gjson.Result) bool {
 }
 
 // whyCutOff is nil where a page without items leaves nothing unchecked, because the server has no such list.
-func (c *client) whyCutOff(list record.List, page int, answer reply) error {
+func (c *client) whyCutOff(list mcp.List, page int, answer reply) error {
 	switch r := c.run; {
 	case answer.Status == http.StatusUnauthorized && r.settings.Mode == settings.Scan && r.target.Credentials.IsZero():
 		return skipError(needsCredentials)
@@ -110,7 +111,7 @@ func (c *client) whyCutOff(list record.List, page int, answer reply) error {
 		return nil
 	case isDenial(answer):
 		return r.whyDenied(answer)
-	case page == 1 && list != record.Tools && answer.HasCode(record.MethodNotFound):
+	case page == 1 && list != mcp.Tools && answer.HasCode(mcp.MethodNotFound):
 		return nil
 	case answer.HasResult():
 		if page == 1 && answer.result().Get(list.Member).Raw == "null" {

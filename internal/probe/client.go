@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -31,7 +31,7 @@ type client struct {
 	// opening is the answered initialize or server/discover.
 	opening reply
 	// listed holds the items of each list, before redaction.
-	listed map[record.List][]gjson.Result
+	listed map[mcp.List][]gjson.Result
 
 	// health watches the client's own process. Over HTTP the run's does for all clients.
 	health atomic.Pointer[health]
@@ -50,8 +50,8 @@ type client struct {
 func (r *run) newClient(identity record.Identity, kind string) *client {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c := &client{run: r, number: len(r.clients) + 1, identity: identity, kind: kind, listed: map[record.List][]gjson.Result{}}
-	if kind == record.Streamable {
+	c := &client{run: r, number: len(r.clients) + 1, identity: identity, kind: kind, listed: map[mcp.List][]gjson.Result{}}
+	if kind == mcp.Streamable {
 		c.transport = &wire.Streamable{HTTP: r.http, URL: r.target.URL.String()}
 	}
 	r.clients = append(r.clients, c)
@@ -76,7 +76,7 @@ func (c *client) update(change func()) {
 	change()
 }
 
-func (c *client) isStateless() bool { return settings.IsStateless(c.state().revision) }
+func (c *client) isStateless() bool { return mcp.Stateless.In(c.state().revision) }
 
 // declares reports whether the server declared a capability, given as a path such as "resources.subscribe".
 func (c *client) declares(capability string) bool {
@@ -96,13 +96,13 @@ func (c *client) liveness(label record.Label) request {
 }
 
 // firstList returns a list that the server declares, or else that of tools.
-func (c *client) firstList() record.List {
-	for _, list := range record.Lists {
+func (c *client) firstList() mcp.List {
+	for _, list := range mcp.Lists {
 		if c.declares(list.Capability) {
 			return list
 		}
 	}
-	return record.Tools
+	return mcp.Tools
 }
 
 // unsolicited logs a line of a shared stream that answers no waiting request.
@@ -132,7 +132,7 @@ func (c *client) answerIfRequest(raw []byte) {
 	answer := map[string]any{"jsonrpc": "2.0", "id": json.RawMessage(id.Raw), "result": struct{}{}}
 	if message.Get("method").String() != "ping" {
 		delete(answer, "result")
-		answer["error"] = map[string]any{"code": record.MethodNotFound, "message": "this client offers no such capability"}
+		answer["error"] = map[string]any{"code": mcp.MethodNotFound, "message": "this client offers no such capability"}
 	}
 	if c.state().transport != nil {
 		c.answering.Go(func() { c.send(request{label: record.Answer, frame: encode(answer), notification: true}) })

@@ -12,6 +12,7 @@ import (
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -59,7 +60,7 @@ func TestRequestsFromTheServerAreAnswered(t *testing.T) {
 			}
 			return next()
 		})
-		hears := fake.When(func(call *fake.Call) bool { return record.IsResponse(call.Message) }, func(call *fake.Call, next func() fake.Reply) fake.Reply {
+		hears := fake.When(func(call *fake.Call) bool { return mcp.IsResponse(call.Message) }, func(call *fake.Call, next func() fake.Reply) fake.Reply {
 			answers <- call.Message.Get("id").Str + " " + call.Message.Get("result").Raw + call.Message.Get("error.code").Raw
 			return next()
 		})
@@ -107,8 +108,8 @@ func TestToolsBehindAnEmptyCursorAreListed(t *testing.T) {
 func TestTheGenerationsAreFoundBehindA401(t *testing.T) {
 	const token = "shelf-token-5c1e07b9"
 	for setup, want := range map[ct.Setup][]string{
-		ct.DualHTTP: {settings.Rev20260728, settings.Rev20251125}, ct.StatelessHTTP: {settings.Rev20260728},
-		ct.HTTP: {settings.Rev20251125}, ct.SSE: {settings.Rev20251125},
+		ct.DualHTTP: {mcp.Rev20260728, mcp.Rev20251125}, ct.StatelessHTTP: {mcp.Rev20260728},
+		ct.HTTP: {mcp.Rev20251125}, ct.SSE: {mcp.Rev20251125},
 	} {
 		if report := ct.Start(t, setup, fake.RequiringToken(token), ct.WithToken(token)).Report(); !slices.Equal(report.Server.Revisions, want) {
 			t.Errorf("%s: found %q, want %q; blocked by %q", setup, report.Server.Revisions, want, report.Blocked)
@@ -117,13 +118,13 @@ func TestTheGenerationsAreFoundBehindA401(t *testing.T) {
 }
 
 func TestAServerThatRefusesTheNewestOfferIsOfferedItsOwn(t *testing.T) {
-	refusal := fake.Refuse(record.InvalidParams, "unsupported protocol version")
-	refusal.Error.Data = fake.Object{"supported": []string{settings.Rev20250326}}
-	probed := ct.Start(t, ct.Setup{Transport: record.Streamable, Revision: settings.Rev20250326}, fake.When(func(call *fake.Call) bool {
-		return call.Method == "initialize" && call.Params.Get("protocolVersion").Str != settings.Rev20250326
+	refusal := fake.Refuse(mcp.InvalidParams, "unsupported protocol version")
+	refusal.Error.Data = fake.Object{"supported": []string{mcp.Rev20250326}}
+	probed := ct.Start(t, ct.Setup{Transport: mcp.Streamable, Revision: mcp.Rev20250326}, fake.When(func(call *fake.Call) bool {
+		return call.Method == "initialize" && call.Params.Get("protocolVersion").Str != mcp.Rev20250326
 	}, fake.Always(refusal))).Probe()
 	report := judge.Of(probed)
-	if ct.NoDefects(t, report); report.Server.ProtocolVersion != settings.Rev20250326 {
+	if ct.NoDefects(t, report); report.Server.ProtocolVersion != mcp.Rev20250326 {
 		t.Errorf("agreed on %q; blocked by %q", report.Server.ProtocolVersion, report.Blocked)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -57,7 +58,7 @@ func (r *run) contact(identity record.Identity) *contact {
 
 // contactHTTP tries both generations, since a dual server names only the newer one in server/discover.
 func (r *run) contactHTTP(k *contact, identity record.Identity) {
-	modern, older := r.newClient(identity, record.Streamable), r.newClient(identity, record.Streamable)
+	modern, older := r.newClient(identity, mcp.Streamable), r.newClient(identity, mcp.Streamable)
 	ctx, stop := context.WithCancelCause(r.ctx)
 	defer stop(nil)
 	var discovered, initialized reply
@@ -71,7 +72,7 @@ func (r *run) contactHTTP(k *contact, identity record.Identity) {
 	if k.opened() || k.denied() || initialized.Status < 400 || initialized.Status >= 500 {
 		return
 	}
-	streaming := r.newClient(identity, record.SSE)
+	streaming := r.newClient(identity, mcp.SSE)
 	switch opening := streaming.openStream(); {
 	case streaming.state().transport != nil:
 		k.consider(streaming, streaming.negotiate())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/toolschema"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -27,13 +28,13 @@ func (c *client) useContent(isOlder bool) (used []*usage, unread int) {
 	if isOlder {
 		calls.MaxResources, calls.MaxPrompts = min(calls.MaxResources, maxRepeatedInOlder), min(calls.MaxPrompts, maxRepeatedInOlder)
 	}
-	small := slices.DeleteFunc(slices.Clone(c.listed[record.Resources]), func(resource gjson.Result) bool {
+	small := slices.DeleteFunc(slices.Clone(c.listed[mcp.Resources]), func(resource gjson.Result) bool {
 		return resource.Get("uri").Str == "" || resource.Get("size").Int() > maxResourceSize
 	})
-	named := slices.DeleteFunc(slices.Clone(c.listed[record.Prompts]), func(prompt gjson.Result) bool { return prompt.Get("name").Str == "" })
+	named := slices.DeleteFunc(slices.Clone(c.listed[mcp.Prompts]), func(prompt gjson.Result) bool { return prompt.Get("name").Str == "" })
 	used = append(c.readResources(small[:min(len(small), calls.MaxResources)]), c.getPrompts(named[:min(len(named), calls.MaxPrompts)])...)
 	used = slices.DeleteFunc(used, func(u *usage) bool { return u.first.Event == nil })
-	return used, len(c.listed[record.Resources]) + len(c.listed[record.Prompts]) - len(used)
+	return used, len(c.listed[mcp.Resources]) + len(c.listed[mcp.Prompts]) - len(used)
 }
 
 func (c *client) readResources(resources []gjson.Result) []*usage {
@@ -48,7 +49,7 @@ func (c *client) readResources(resources []gjson.Result) []*usage {
 			if bytes.Load() > c.run.settings.Limits.TargetBytes/resourceShare {
 				return
 			}
-			*u = c.use(request{label: record.ReadResource, method: "resources/read", subject: record.Resources.Subject(uri), params: object{"uri": uri}}, true)
+			*u = c.use(request{label: record.ReadResource, method: "resources/read", subject: mcp.Resources.Subject(uri), params: object{"uri": uri}}, true)
 			if bytes.Add(int64(u.last.ResponseBytes)); u.isDone() {
 				record.ContentsFact.Set(&u.first.Facts, observe.Contents(uri, u.final))
 				record.InjectionFact.Set(&u.first.Facts, observe.Injection(u.final))
@@ -101,7 +102,7 @@ func (c *client) promptArguments(prompt gjson.Result) (arguments object, needed 
 
 // getPrompt gets a prompt and, if that works, asks again without the needed argument.
 func (c *client) getPrompt(name string, arguments object, needed string) usage {
-	q := request{label: record.GetPrompt, method: "prompts/get", subject: record.Prompts.Subject(name), params: object{"name": name, "arguments": arguments}}
+	q := request{label: record.GetPrompt, method: "prompts/get", subject: mcp.Prompts.Subject(name), params: object{"name": name, "arguments": arguments}}
 	u := c.use(q, true)
 	if u.isDone() {
 		record.ItemsFact.Set(&u.first.Facts, int(u.final.Get("messages.#").Int()))

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -24,7 +25,7 @@ func (c *client) probeEnforcement() {
 		defer c.close()
 	}
 	if r.isProtected() {
-		c.tryAsStrangers(request{label: record.OwnRequest, method: record.Tools.Method})
+		c.tryAsStrangers(request{label: record.OwnRequest, method: mcp.Tools.Method})
 	}
 	tried := 0
 	for _, call := range r.answered {

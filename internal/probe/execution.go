@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
@@ -77,7 +78,7 @@ func (r *run) planCalls() (record.CallPlan, map[string]observe.Risk) {
 	plan, risks := record.CallPlan{Called: []string{}, NotCalled: map[string]string{}}, map[string]observe.Risk{}
 	var names []string
 	for _, c := range r.sessions {
-		for _, tool := range c.listed[record.Tools] {
+		for _, tool := range c.listed[mcp.Tools] {
 			name := tool.Get("name").String()
 			if _, seen := risks[name]; !seen {
 				names = append(names, name)
@@ -118,7 +119,7 @@ func (c *client) whyNotCall(tool gjson.Result) (observe.Risk, string) {
 // chooseCalls picks this session's calls. Of the tools that a newer session has called it repeats a few quick ones.
 func (c *client) chooseCalls(risks map[string]observe.Risk, called map[string]*toolCall) (reading, changing []*toolCall) {
 	repeated := 0
-	for _, tool := range c.listed[record.Tools] {
+	for _, tool := range c.listed[mcp.Tools] {
 		name := tool.Get("name").Str
 		risk, allowed := risks[name]
 		if earlier := called[name]; !allowed || earlier != nil && (earlier.client == c || !earlier.isRepeatable() || repeated == maxRepeatedInOlder) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -171,7 +172,7 @@ func (h *health) takePulse() (pulse reply, gone bool) {
 		if c.closed.Load() {
 			continue
 		}
-		if pulse, gone = c.pulse(); gone && c.kind != record.Stdio && !pulse.Failed(record.TimedOut) && wire.Sleep(c.run.ctx, pulsePause) == nil {
+		if pulse, gone = c.pulse(); gone && c.kind != mcp.Stdio && !pulse.Failed(record.TimedOut) && wire.Sleep(c.run.ctx, pulsePause) == nil {
 			pulse, gone = c.pulse()
 		}
 		if gone {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
 	"github.com/passmcp/passmcp-action/internal/probe/process/canary"
 	"github.com/passmcp/passmcp-action/internal/probe/process/trace"
@@ -150,7 +151,7 @@ func (p *instance) onLine(line []byte) {
 		return
 	}
 	message, channel, inFlight := gjson.ParseBytes(line), "stdout", p.inFlight
-	if record.IsResponse(message) {
+	if mcp.IsResponse(message) {
 		p.starting = false
 		if i := slices.IndexFunc(inFlight, func(f flight) bool { return f.id == message.Get("id").Raw }); i >= 0 {
 			channel, inFlight = record.InReply, inFlight[i:i+1]

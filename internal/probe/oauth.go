@@ -12,6 +12,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/internal/version"
 )
 
@@ -78,7 +79,7 @@ func (r *run) exchange(ctx context.Context, label record.Label, out wire.Request
 		r.fill(event, out, &head)
 		for _, body := range raw.Received {
 			kept := observe.Verbatim(body)
-			kept.Text = record.Excerpt(kept.Text, maxPageLength)
+			kept.Text = excerpt.Of(kept.Text, maxPageLength)
 			event.ResponseBytes, event.Received = len(body), []record.Body{kept}
 		}
 		if raw.Status != http.StatusTooManyRequests || try == maxThrottledTries {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -19,10 +19,10 @@ const farewellLimit = 2 * time.Second
 
 // discover opens the client in the stateless revision, if the server speaks it.
 func (c *client) discover(ctx context.Context) reply {
-	c.update(func() { c.revision = settings.Rev20260728 })
+	c.update(func() { c.revision = mcp.Rev20260728 })
 	answer := c.send(request{label: record.Discover, method: "server/discover", ctx: ctx})
 	offersIt := slices.ContainsFunc(answer.result().Get("supportedVersions").Array(), func(v gjson.Result) bool {
-		return v.String() == settings.Rev20260728
+		return v.String() == mcp.Rev20260728
 	})
 	if answer.HasResult() && offersIt {
 		c.opening = answer
@@ -45,7 +45,7 @@ func (c *client) offer(label record.Label, revision string) reply {
 		return answer
 	}
 	c.update(func() { c.sessionID = answer.raw.ResponseHeader.Get("Mcp-Session-Id") })
-	if agreed := answer.result().Get("protocolVersion").String(); settings.IsHandshake(agreed) {
+	if agreed := answer.result().Get("protocolVersion").String(); mcp.Handshake.In(agreed) {
 		c.update(func() { c.revision = agreed })
 		c.opening, answer.Revision = answer, agreed
 		c.send(request{label: record.Initialized, method: "notifications/initialized", notification: true})
@@ -56,12 +56,12 @@ func (c *client) offer(label record.Label, revision string) reply {
 // negotiate offers the newest handshake revision. A server should answer with its own, but some refuse instead, and
 // are then offered the older ones.
 func (c *client) negotiate() reply {
-	first := c.initialize(settings.Rev20251125)
-	if !first.HasCode(record.InvalidParams, record.InvalidRequest, record.UnsupportedVersion) {
+	first := c.initialize(mcp.Rev20251125)
+	if !first.HasCode(mcp.InvalidParams, mcp.InvalidRequest, mcp.UnsupportedVersion) {
 		return first
 	}
 	supported := first.Reply().Get("error.data.supported").Array()
-	for _, offer := range []string{settings.Rev20250618, settings.Rev20250326, settings.Rev20241105} {
+	for _, offer := range []string{mcp.Rev20250618, mcp.Rev20250326, mcp.Rev20241105} {
 		if len(supported) > 0 && !slices.ContainsFunc(supported, func(v gjson.Result) bool { return v.String() == offer }) {
 			continue
 		}
@@ -113,9 +113,9 @@ func (c *client) sibling() *client {
 
 // unopened returns a new connection of c's kind, which has no transport if none could be made.
 func (c *client) unopened() *client {
-	if c.kind != record.Stdio {
+	if c.kind != mcp.Stdio {
 		other := c.run.newClient(c.identity, c.kind)
-		if c.kind == record.SSE {
+		if c.kind == mcp.SSE {
 			other.openStream()
 		}
 		return other

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -19,7 +20,7 @@ var inheritedVariables = []string{
 
 // startProcess starts the stdio server once more. The client has no transport if it could not be started.
 func (r *run) startProcess() (*client, error) {
-	c := r.newClient(record.Anonymous, record.Stdio)
+	c := r.newClient(record.Anonymous, mcp.Stdio)
 	command, variables := wire.Command{Args: r.target.Command, Dir: r.target.Dir}, r.childVariables()
 	r.watch.add(c.number).equip(&command, variables)
 	launch := record.Launch{

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -35,9 +36,9 @@ func (r *run) probeProtocol() error {
 			}
 		}
 		switch c.kind {
-		case record.Stdio:
+		case mcp.Stdio:
 			c.probeProcess(control.Event)
-		case record.SSE:
+		case mcp.SSE:
 			c.sendInTurn(append(c.messageProbes(), c.headerProbes()...), control.Event)
 			if other := c.secondSession(control.Event); other != nil {
 				other.sendInvalidFrames(control.Event)
@@ -146,7 +147,7 @@ func (c *client) sendInTurn(requests []request, control *record.Event) (unsent [
 // sendInvalidFrames stops at the first frame that ends the connection. The most harmless goes first.
 func (c *client) sendInvalidFrames(control *record.Event) {
 	frames := c.invalidFrames()
-	if !c.isStateless() || c.kind == record.Stdio {
+	if !c.isStateless() || c.kind == mcp.Stdio {
 		frames = append([]request{c.unknownNotification()}, frames...)
 	}
 	for _, q := range frames {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -42,7 +42,7 @@ func (c *client) headerProbes() []request {
 		rebound := func(out *wire.Request) { out.Host = foreignHost }
 		requests = append(requests, edited(record.ForeignHost, rebound, withHeader("Origin", c.run.target.URL.Scheme+"://"+foreignHost)))
 	}
-	if c.kind != record.Streamable {
+	if c.kind != mcp.Streamable {
 		return requests
 	}
 	madeUpSession := withHeader("Mcp-Session-Id", "passmcp-"+c.run.traceID)
@@ -56,7 +56,7 @@ func (c *client) headerProbes() []request {
 		if len(c.run.sessions) == 1 {
 			requests = append(requests, edited(record.StraySession, madeUpSession))
 		}
-	case now.revision >= settings.Rev20250618:
+	case now.revision >= mcp.Rev20250618:
 		requests = append(requests, edited(record.BadVersion, withHeader("MCP-Protocol-Version", noSuchRevision)))
 	}
 	return requests
@@ -95,7 +95,7 @@ func (c *client) preflight() request {
 	if c.isStateless() {
 		needed += ",mcp-method,mcp-name"
 	}
-	if now.revision >= settings.Rev20250618 {
+	if now.revision >= mcp.Rev20250618 {
 		needed += ",mcp-protocol-version"
 	}
 	if now.sessionID != "" {

@@ -3,7 +3,7 @@ package probe
 import (
 	"bytes"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -30,14 +30,14 @@ func (c *client) messageProbes() []request {
 	}
 	if list := c.firstList(); c.declares(list.Capability) {
 		requests = append(requests, request{label: record.InvalidCursor, method: list.Method, params: object{"cursor": noSuchCursor}})
-		if c.state().revision == settings.Rev20251125 {
+		if c.state().revision == mcp.Rev20251125 {
 			requests = append(requests, request{label: record.UnwantedTask, method: list.Method, params: object{"task": object{}}})
 		}
 	}
-	if c.declares("tasks.list") && c.state().revision == settings.Rev20251125 {
+	if c.declares("tasks.list") && c.state().revision == mcp.Rev20251125 {
 		requests = append(requests, request{label: record.InvalidCursor, method: "tasks/list", params: object{"cursor": noSuchCursor}})
 	}
-	if c.state().revision >= settings.Rev20250326 && c.declares("prompts") && !c.declares("completions") {
+	if c.state().revision >= mcp.Rev20250326 && c.declares("prompts") && !c.declares("completions") {
 		requests = append(requests, request{label: record.UndeclaredCompletion, method: "completion/complete", params: object{
 			"ref": object{"type": "ref/prompt", "name": "passmcp_no_such_prompt"}, "argument": object{"name": "passmcp", "value": ""},
 		}})
@@ -61,7 +61,7 @@ func (c *client) statelessProbes() []request {
 		{label: record.RemovedMethod, method: "resources/unsubscribe", params: object{"uri": noSuchResource}},
 	}
 	// With no header to say otherwise, a request that names no revision is a valid one of the older generation.
-	if c.kind != record.Stdio {
+	if c.kind != mcp.Stdio {
 		requests = append(requests, without(record.IncompleteMeta, "protocolVersion"))
 	}
 	return requests
@@ -71,7 +71,7 @@ func (c *client) unsupportedRevision() request {
 	q := c.liveness(record.UnsupportedRevision)
 	// A later date, since a dual server may take an earlier one for the older generation.
 	const future = "2999-01-01"
-	if q.params = (object{"_meta": object{metaPrefix + "protocolVersion": future}}); c.kind != record.Stdio {
+	if q.params = (object{"_meta": object{metaPrefix + "protocolVersion": future}}); c.kind != mcp.Stdio {
 		q.edit = withHeader("MCP-Protocol-Version", future)
 	}
 	return q
@@ -80,7 +80,7 @@ func (c *client) unsupportedRevision() request {
 // unknownNotification goes as a frame with no id, so that on a shared stream it collects any answer.
 func (c *client) unknownNotification() request {
 	const method = "notifications/passmcp/probe"
-	q := request{label: record.UnknownNotification, method: method, notification: c.kind == record.Streamable}
+	q := request{label: record.UnknownNotification, method: method, notification: c.kind == mcp.Streamable}
 	q.frame = encodeMessage(request{method: method, notification: true}, nil, "")
 	return q
 }
@@ -95,7 +95,7 @@ func (c *client) invalidFrames() []request {
 		{label: record.MalformedJSON, method: valid.method, frame: []byte(`{"jsonrpc":"2.0","id":1,"method":}`)},
 		{label: record.NotJSONRPC, method: valid.method, id: id, frame: bytes.Replace(frame, []byte(`"2.0"`), []byte(`"1.0"`), 1)},
 	}
-	if revision == settings.Rev20250326 && c.kind == record.Streamable {
+	if revision == mcp.Rev20250326 && c.kind == mcp.Streamable {
 		frames = append(frames, request{label: record.Batch, method: valid.method, frame: []byte("[" + string(frame) + "]")})
 	}
 	return frames

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/version"
@@ -70,7 +70,7 @@ func (c *client) build(q request) wire.Request {
 	if q.frame == nil {
 		out.Body = encodeMessage(q, out.ID, now.revision)
 	}
-	if c.kind != record.Stdio {
+	if c.kind != mcp.Stdio {
 		out.Header = c.headers(q, now)
 	}
 	if q.edit != nil {
@@ -81,7 +81,7 @@ func (c *client) build(q request) wire.Request {
 
 func encodeMessage(q request, id []byte, revision string) []byte {
 	params := maps.Clone(q.params)
-	if settings.IsStateless(revision) && !q.notification {
+	if mcp.Stateless.In(revision) && !q.notification {
 		meta := object{metaPrefix + "protocolVersion": revision, metaPrefix + "clientInfo": clientInfo(), metaPrefix + "clientCapabilities": object{}}
 		given, _ := params["_meta"].(object)
 		maps.Copy(meta, given)
@@ -109,10 +109,10 @@ func (c *client) headers(q request, now state) http.Header {
 	if now.sessionID != "" {
 		header.Set("Mcp-Session-Id", now.sessionID)
 	}
-	if now.revision >= settings.Rev20250618 && q.method != "initialize" {
+	if now.revision >= mcp.Rev20250618 && q.method != "initialize" {
 		header.Set("MCP-Protocol-Version", now.revision)
 	}
-	if settings.IsStateless(now.revision) && q.method != "" {
+	if mcp.Stateless.In(now.revision) && q.method != "" {
 		header.Set("Mcp-Method", q.method)
 		if name, ok := q.params[namedBy[q.method]].(string); ok {
 			header.Set("Mcp-Name", headerValue(name))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -25,7 +26,7 @@ func (r *run) probeResilience() error {
 		if c.isStateless() {
 			c.listAfresh()
 		}
-		if c.kind != record.Stdio && !c.isOver() {
+		if c.kind != mcp.Stdio && !c.isOver() {
 			c.probeCrossing()
 		}
 	}
@@ -123,7 +124,7 @@ func (c *client) probeCrossing() {
 // longestRequest returns the repeatable request that gives a race the most time, with its kind of result and its time.
 func (c *client) longestRequest() (q request, kind string, takes time.Duration) {
 	listed := map[string]bool{}
-	for _, tool := range c.listed[record.Tools] {
+	for _, tool := range c.listed[mcp.Tools] {
 		listed[tool.Get("name").Str] = true
 	}
 	quick := slices.DeleteFunc(c.run.quickCalls(), func(call toolCall) bool {

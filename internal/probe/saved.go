@@ -11,6 +11,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -47,10 +48,10 @@ func (r *run) addSaved(saved *target.Saved) error {
 		return r.exceed("max-tools", "the file lists more than %d tools", limit)
 	}
 	capabilities := object{}
-	for _, list := range record.Lists {
+	for _, list := range mcp.Lists {
 		if saved.Result.Get(list.Member).Exists() {
 			capabilities[list.Capability] = object{}
-			r.addSavedReply(saved, list.Label, list.Method, savedPage(saved.Result, list))
+			r.addSavedReply(saved, record.LabelOf(list), list.Method, savedPage(saved.Result, list))
 		}
 	}
 	opening := object{"capabilities": capabilities}
@@ -59,17 +60,17 @@ func (r *run) addSaved(saved *target.Saved) error {
 	}
 	answer := r.addSavedReply(saved, record.SavedOpening, "", string(encode(opening)))
 	note(r, record.SessionFact, record.Session{Connection: 1, Revision: saved.Revision, Transport: record.File, Opening: answer.Seq})
-	if saved.Result.Get("nextCursor").Str != "" || record.HasUnusableCursor(saved.Result) {
+	if saved.Result.Get("nextCursor").Str != "" || mcp.HasUnusableCursor(saved.Result) {
 		return errors.New("the file is one page of a longer list, as its nextCursor shows; join the pages and leave the cursor out")
 	}
 	return nil
 }
 
 // savedPage returns a result without the other lists, and every other byte as it was.
-func savedPage(result gjson.Result, list record.List) string {
+func savedPage(result gjson.Result, list mcp.List) string {
 	var members []string
 	for name, value := range result.ForEach {
-		if !slices.ContainsFunc(record.Lists, func(other record.List) bool { return other != list && other.Member == name.Str }) {
+		if !slices.ContainsFunc(mcp.Lists, func(other mcp.List) bool { return other != list && other.Member == name.Str }) {
 			members = append(members, name.Raw+":"+value.Raw)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -34,7 +35,7 @@ func (p reply) result() gjson.Result {
 		return gjson.Result{}
 	}
 	for _, raw := range slices.Backward(p.raw.Received) {
-		if message := record.View(raw); record.IsResponse(message) && gjson.ValidBytes(raw) {
+		if message := record.View(raw); mcp.IsResponse(message) && gjson.ValidBytes(raw) {
 			return message.Get("result")
 		}
 	}

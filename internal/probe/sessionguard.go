@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
@@ -30,7 +31,7 @@ func (c *client) issuedID() string {
 // probeSessionGuard opens a second session, to compare its id with the first, and to see what the id alone can do.
 func (c *client) probeSessionGuard() {
 	r := c.run
-	if c.isStateless() || c.issuedID() == "" && c.kind != record.SSE {
+	if c.isStateless() || c.issuedID() == "" && c.kind != mcp.SSE {
 		return
 	}
 	second := c.sibling()
@@ -63,7 +64,7 @@ func (c *client) lendSession() {
 	if other := r.contacts[record.OtherUser]; other != nil && other.opened() {
 		borrow(record.OtherUser, http.MethodPost, valid, c.send)
 	}
-	if c.kind == record.Streamable {
+	if c.kind == mcp.Streamable {
 		borrow(record.Anonymous, http.MethodGet, request{}, c.peekAtStream)
 		if deleted := borrow(record.Anonymous, http.MethodDelete, request{frame: []byte{}, notification: true}, c.send); !deleted.Refused() {
 			valid.control = deleted.Event
@@ -75,7 +76,7 @@ func (c *client) lendSession() {
 // guardedRequest returns a harmless request that a login stands in front of. Some servers answer a ping for anybody.
 func (c *client) guardedRequest(label record.Label) request {
 	if c.declares("tools") {
-		return request{label: label, method: record.Tools.Method}
+		return request{label: label, method: mcp.Tools.Method}
 	}
 	return c.liveness(label)
 }

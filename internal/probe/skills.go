@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -21,10 +22,10 @@ const (
 func (r *run) probeSkills() error {
 	read := false
 	for _, c := range r.sessions {
-		if !c.declares(record.Skills.Capability) {
+		if !c.declares(mcp.Skills.Capability) {
 			continue
 		}
-		skills, err := c.readList(record.Skills, record.ListSkills)
+		skills, err := c.readList(mcp.Skills, record.ListSkills)
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,7 @@ func (r *run) probeSkills() error {
 }
 
 func (c *client) getSkills(skills []gjson.Result) {
-	unknown := request{label: record.GetUnknownSkill, method: "skills/get", params: object{"uri": "skill://passmcp-" + randomHex(4) + "/" + record.SkillManual}}
+	unknown := request{label: record.GetUnknownSkill, method: "skills/get", params: object{"uri": "skill://passmcp-" + randomHex(4) + "/" + mcp.SkillManual}}
 	if len(skills) > 0 {
 		unknown.control = c.send(request{label: record.GetSkill, method: "skills/get", params: object{"uri": skills[0].Get("uri").String()}}).Event
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -36,7 +37,7 @@ func (r *run) repeatable(limit time.Duration) map[string]sentCall {
 	r.watch.mu.Lock()
 	calls := maps.Clone(r.watch.firstCalls)
 	r.watch.mu.Unlock()
-	for _, tool := range r.sessions[0].listed[record.Tools] {
+	for _, tool := range r.sessions[0].listed[mcp.Tools] {
 		if observe.WhyNotReadOnly(tool) != "" {
 			delete(calls, toolSubject(tool))
 		}
@@ -47,7 +48,7 @@ func (r *run) repeatable(limit time.Duration) map[string]sentCall {
 	return calls
 }
 
-func toolSubject(tool gjson.Result) string { return record.Tools.Subject(tool.Get("name").String()) }
+func toolSubject(tool gjson.Result) string { return mcp.Tools.Subject(tool.Get("name").String()) }
 
 // suspects returns the calls that were in flight when the server did something of interest, the likeliest first.
 func (w *watch) suspects(calls map[string]sentCall, interests func(record.Activity) bool) []sentCall {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -25,7 +25,7 @@ func (c *client) hasTasks() bool {
 	if c.isStateless() {
 		return c.declares("extensions." + gjson.Escape(tasksExtension))
 	}
-	return c.state().revision == settings.Rev20251125 && c.declares("tasks.requests.tools.call")
+	return c.state().revision == mcp.Rev20251125 && c.declares("tasks.requests.tools.call")
 }
 
 func declareTasks(params object) {
@@ -62,7 +62,7 @@ func (c *client) createdTask(result gjson.Result) gjson.Result {
 func (c *client) taskRequest(label record.Label, method, id string) request {
 	q := request{label: label, method: method, params: object{"taskId": id}}
 	if c.isStateless() {
-		if declareTasks(q.params); c.kind != record.Stdio {
+		if declareTasks(q.params); c.kind != mcp.Stdio {
 			q.edit = withHeader("Mcp-Name", headerValue(id))
 		}
 	}
@@ -128,7 +128,7 @@ func (c *client) followTask(created reply) (last reply, final gjson.Result) {
 	for status == "working" && wire.Sleep(ctx, pollInterval(last.result())) == nil {
 		last, status = t.poll()
 	}
-	if !record.IsFinalStatus(status) {
+	if !mcp.IsFinalStatus(status) {
 		t.send("tasks/cancel")
 		return last, final
 	}

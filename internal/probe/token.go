@@ -21,6 +21,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // renewalPause keeps a failing token endpoint from being asked before every request.
@@ -170,7 +171,7 @@ func oauthError(code, description string) string {
 	if code == "" {
 		return ""
 	}
-	return " with " + record.Excerpt(strings.TrimSuffix(code+": "+description, ": "), 200)
+	return " with " + excerpt.Of(strings.TrimSuffix(code+": "+description, ": "), 200)
 }
 
 // loggedTransport carries the one request that x/oauth2 makes through the guard, and into the record.

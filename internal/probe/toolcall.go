@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/toolschema"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
@@ -45,7 +46,7 @@ func (t toolCall) paramHeaders() []observe.ParamHeader {
 func (t toolCall) request(label record.Label) request {
 	name := t.tool.Get("name").String()
 	return request{
-		label: label, method: "tools/call", subject: record.Tools.Subject(name), params: object{"name": name, "arguments": t.arguments},
+		label: label, method: "tools/call", subject: mcp.Tools.Subject(name), params: object{"name": name, "arguments": t.arguments},
 		edit: func(out *wire.Request) {
 			if out.Header.Get("Mcp-Method") == "" {
 				return // only a request with routing headers has these
@@ -134,7 +135,7 @@ func (c *client) probeCalls(calls []*toolCall, isOlder bool) {
 	}
 	vary(maxMissing, toolCall.lackingArgument)
 	vary(maxMistyped, toolCall.mistypingArgument)
-	if c.isStateless() && c.kind != record.Stdio {
+	if c.isStateless() && c.kind != mcp.Stdio {
 		vary(maxWrongHeaders, toolCall.varyingHeaders)
 	}
 	c.beside(uses)

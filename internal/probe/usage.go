@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -72,7 +72,7 @@ func (c *client) playRounds(q request, answer reply) reply {
 
 // declareMissing adds the capabilities that a refusal asks for, of those that we can stand in for.
 func declareMissing(refusal reply, capabilities object) (added bool) {
-	if !refusal.HasCode(record.MissingCapability) {
+	if !refusal.HasCode(mcp.MissingCapability) {
 		return false
 	}
 	for name, offer := range (object{"elicitation": object{"form": object{}, "url": object{}}, "roots": object{}}) {
@@ -90,7 +90,7 @@ func (c *client) declineInput(result gjson.Result, params object) bool {
 	}
 	responses := object{}
 	for key, request := range result.Get("inputRequests").Map() {
-		switch observe.CapabilityFor[request.Get("method").Str] {
+		switch mcp.CapabilityFor[request.Get("method").Str] {
 		case "elicitation":
 			responses[key] = object{"action": "decline"}
 		case "roots":

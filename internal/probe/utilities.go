@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -51,16 +51,16 @@ func (c *client) probeCompletion() {
 		})
 		record.ItemsFact.Set(&answer.Facts, int(answer.result().Get("completion.values.#").Int()))
 	}
-	for _, prompt := range c.listed[record.Prompts] {
+	for _, prompt := range c.listed[mcp.Prompts] {
 		if name, argument := prompt.Get("name").Str, prompt.Get("arguments.0.name").Str; argument != "" {
-			complete(record.Complete, record.Prompts.Subject(name), object{"type": "ref/prompt", "name": name}, argument)
+			complete(record.Complete, mcp.Prompts.Subject(name), object{"type": "ref/prompt", "name": name}, argument)
 			complete(record.CompleteUnknown, "", object{"type": "ref/prompt", "name": noSuchPrompt}, argument)
 			break
 		}
 	}
-	for _, listed := range c.listed[record.Templates] {
+	for _, listed := range c.listed[mcp.Templates] {
 		if template := listed.Get("uriTemplate").Str; firstVariable(template) != "" {
-			complete(record.Complete, record.Templates.Subject(template), object{"type": "ref/resource", "uri": template}, firstVariable(template))
+			complete(record.Complete, mcp.Templates.Subject(template), object{"type": "ref/resource", "uri": template}, firstVariable(template))
 			break
 		}
 	}
@@ -74,7 +74,7 @@ func firstVariable(template string) string {
 
 // subscribable returns a resource to subscribe to, or nothing.
 func (c *client) subscribable() string {
-	if resources := c.listed[record.Resources]; len(resources) > 0 && c.declares("resources.subscribe") {
+	if resources := c.listed[mcp.Resources]; len(resources) > 0 && c.declares("resources.subscribe") {
 		return resources[0].Get("uri").Str
 	}
 	return ""
@@ -92,8 +92,8 @@ func (c *client) probeSubscription() {
 // so that an acknowledgment of more stands out.
 func (c *client) probeListen() {
 	filter := object{}
-	if i := slices.IndexFunc(record.Lists, func(list record.List) bool { return c.declares(list.Capability + ".listChanged") }); i >= 0 {
-		filter[record.Lists[i].Capability+"ListChanged"] = true
+	if i := slices.IndexFunc(mcp.Lists, func(list mcp.List) bool { return c.declares(list.Capability + ".listChanged") }); i >= 0 {
+		filter[mcp.Lists[i].Capability+"ListChanged"] = true
 	}
 	if uri := c.subscribable(); uri != "" {
 		filter["resourceSubscriptions"] = []string{uri}
@@ -104,7 +104,7 @@ func (c *client) probeListen() {
 	ctx, stop := context.WithCancelCause(c.run.ctx)
 	defer stop(nil)
 	onMessage := func(message gjson.Result) {
-		if message.Get("method").Str == observe.Acknowledged {
+		if message.Get("method").Str == mcp.Acknowledged {
 			stop(wire.ErrEnough)
 		}
 	}
@@ -116,7 +116,7 @@ func (c *client) probeListen() {
 	}
 }
 
-func (c *client) cancelsByHangingUp() bool { return c.isStateless() && c.kind != record.Stdio }
+func (c *client) cancelsByHangingUp() bool { return c.isStateless() && c.kind != mcp.Stdio }
 
 // cancel tells the server that a request is no longer wanted, unless hanging up has said so already.
 func (c *client) cancel(id json.RawMessage) *record.Event {

@@ -17,6 +17,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/process/trace"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 var errObstacle = errors.New("the server cannot run traced")
@@ -278,5 +279,5 @@ func (w *watch) shown(text string) string {
 	if isWithin(text, home) {
 		text = "~" + text[len(home):]
 	}
-	return record.Excerpt(w.run.secrets.URL(strings.ToValidUTF8(text, "\uFFFD")), maxShown)
+	return excerpt.Of(w.run.secrets.URL(strings.ToValidUTF8(text, "\uFFFD")), maxShown)
 }

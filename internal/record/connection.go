@@ -21,13 +21,6 @@ const (
 	EndSession Label = "end-session"
 )
 
-// The transports.
-const (
-	Streamable = "streamable-http"
-	SSE        = "http+sse"
-	Stdio      = "stdio"
-)
-
 // PhaseFact closes each phase.
 const PhaseFact Fact[PhaseEnd] = "phase"
 

@@ -210,11 +210,6 @@ type Task struct {
 	LateCancel int `json:"late_cancel,omitempty"`
 }
 
-// IsFinalStatus reports whether a task with this status has ended.
-func IsFinalStatus(status string) bool {
-	return status == "completed" || status == "failed" || status == "cancelled"
-}
-
 // Crossed is how one of two requests with one id was answered.
 type Crossed struct {
 	// Other is the Seq of the other client's request.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/tidwall/gjson"
 )
 
@@ -18,17 +20,10 @@ func View(raw []byte) gjson.Result {
 	return gjson.Parse(unsafe.String(unsafe.SliceData(raw), len(raw))) //nolint:gosec // see above
 }
 
-// IsResponse reports whether message is a JSON-RPC response, however faulty its other members.
-func IsResponse(message gjson.Result) bool {
-	return message.IsObject() && !message.Get("method").Exists() &&
-		(message.Get("result").Exists() || message.Get("error.code").Exists() ||
-			message.Get("error").Exists() && message.Get("jsonrpc").Exists())
-}
-
 // Reply returns the JSON-RPC response of an exchange, whatever its id. It does not exist if none came.
 func (e *Event) Reply() gjson.Result {
 	for _, body := range slices.Backward(e.Received) {
-		if message := body.Parsed(); IsResponse(message) {
+		if message := body.Parsed(); mcp.IsResponse(message) {
 			return message
 		}
 	}
@@ -86,7 +81,7 @@ func (e *Event) Outcome() string {
 	case e.Status == 0 && answer == "":
 		return "no answer"
 	case e.Status/100 == 3 && e.ResponseHeaders.Get("Location") != "":
-		return fmt.Sprintf("HTTP %d, a redirect to %s", e.Status, Excerpt(e.ResponseHeaders.Get("Location"), 200))
+		return fmt.Sprintf("HTTP %d, a redirect to %s", e.Status, excerpt.Of(e.ResponseHeaders.Get("Location"), 200))
 	case e.Status == 0, e.Status < 300 && e.Reply().Exists():
 		return answer
 	case answer == "":
@@ -100,7 +95,7 @@ func (e *Event) answer() string {
 	switch {
 	case isError:
 		if message := strings.Join(strings.Fields(e.Reply().Get("error.message").String()), " "); message != "" {
-			return fmt.Sprintf("error %d (%s)", code, Excerpt(message, 120))
+			return fmt.Sprintf("error %d (%s)", code, excerpt.Of(message, 120))
 		}
 		return fmt.Sprintf("error %d", code)
 	case e.IsToolError():
@@ -115,15 +110,4 @@ func (e *Event) answer() string {
 		return "an HTML page"
 	}
 	return "no JSON-RPC reply"
-}
-
-// Excerpt cuts text to at most limit characters, and marks the cut.
-func Excerpt(text string, limit int) string {
-	count := 0
-	for i := range text {
-		if count++; count > limit {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

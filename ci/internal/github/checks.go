@@ -8,8 +8,8 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"github.com/passmcp/passmcp-action/ci/internal/rest"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -30,7 +30,7 @@ func (c *Client) AddCheckRun(ctx context.Context, run CheckRun) error {
 		list, _, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.repo, run.Commit, &gh.ListCheckRunsOptions{CheckName: &run.Name})
 		return err == nil && slices.ContainsFunc(list.CheckRuns, func(old *gh.CheckRun) bool { return old.GetExternalID() == id }), err
 	}
-	output := &gh.CheckRunOutput{Title: new(record.Excerpt(run.Title, 250)), Summary: &run.Summary}
+	output := &gh.CheckRunOutput{Title: new(excerpt.Of(run.Title, 250)), Summary: &run.Summary}
 	for _, a := range run.Annotations[:min(len(run.Annotations), maxCheckAnnotations)] {
 		level := "warning"
 		if a.Status == result.Fail {

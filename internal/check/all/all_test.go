@@ -9,7 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check/checktest"
 	"github.com/passmcp/passmcp-action/internal/fakeserver"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -35,16 +35,16 @@ func TestEveryCheckIsFullyDeclared(t *testing.T) {
 }
 
 func TestTheUnchangedServerIsCleanEverywhere(t *testing.T) {
-	for _, transport := range []string{record.Streamable, record.SSE, record.Stdio} {
-		for _, revision := range append([]string{""}, settings.Revisions...) {
-			if transport == record.SSE && !settings.IsHandshake(revision) {
+	for _, transport := range []string{mcp.Streamable, mcp.SSE, mcp.Stdio} {
+		for _, revision := range append([]string{""}, mcp.Revisions...) {
+			if transport == mcp.SSE && !mcp.Handshake.In(revision) {
 				continue
 			}
 			setup := checktest.Setup{Transport: transport, Revision: revision}
 			t.Run(setup.String(), func(t *testing.T) {
 				t.Parallel()
 				report := checktest.Start(t, setup, nil).Report()
-				if revision == settings.Rev20241105 {
+				if revision == mcp.Rev20241105 {
 					checktest.NoDefects(t, report, "handshake.protocol_version")
 				} else {
 					checktest.NoDefects(t, report)
@@ -54,7 +54,7 @@ func TestTheUnchangedServerIsCleanEverywhere(t *testing.T) {
 				}
 				for _, phase := range report.Phases {
 					onlyHTTP := phase.Name == string(settings.Discovery) || phase.Name == string(settings.Auth)
-					if phase.Status == result.Skip && (transport != record.Stdio || !onlyHTTP) {
+					if phase.Status == result.Skip && (transport != mcp.Stdio || !onlyHTTP) {
 						t.Errorf("phase %s checked nothing: %s", phase.Name, phase.Skipped)
 					}
 				}

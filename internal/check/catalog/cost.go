@@ -3,8 +3,9 @@ package catalog
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 	maxNesting         = 64
 )
 
-var resourceUse = check.MCP(settings.Rev20260728, "basic#composition-keyword-resource-use")
+var resourceUse = check.MCP(mcp.Rev20260728, "basic#composition-keyword-resource-use")
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.schema_cost", Phase: settings.Catalog,
@@ -79,7 +80,7 @@ func (p *patternJudge) judge(r *check.Report, tool check.ParsedTool, n *schematr
 	if problem.undecided {
 		r.Info(tool, "the pattern at %s is too complex to tell whether it can stall a client", n.Path())
 	} else if problem.text != "" {
-		r.Warn(tool, "the pattern %s at %s %s", record.Excerpt(pattern, 80), n.Path(), problem.text)
+		r.Warn(tool, "the pattern %s at %s %s", excerpt.Of(pattern, 80), n.Path(), problem.text)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const shortDescription = 20
@@ -14,7 +15,7 @@ const shortDescription = 20
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.descriptions", Phase: settings.Catalog,
 	Title: "Tools say what they do",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "The description is all that a model has to choose a tool by.",
 	Fix:   "Say in a sentence or two what the tool does and when to use it.",
 	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
@@ -30,7 +31,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.semantic.ambiguity", Phase: settings.Catalog,
 	Title: "Required parameters say what they mean",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "A model has to guess the value of a parameter that is not described.",
 	Fix:   "Give each required parameter a description, an enum or a format.",
 	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
@@ -57,9 +58,9 @@ func explainsItself(parameter gjson.Result) bool {
 }
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.tools.title", Phase: settings.Catalog, Revisions: check.Since(settings.Rev20250326),
+	ID: "catalog.tools.title", Phase: settings.Catalog, Revisions: mcp.With(mcp.ToolAnnotations),
 	Title: "Tools have a title for people",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "Clients show the title when they ask the user to approve a call.",
 	Fix:   "Give the tool a title of a few words.",
 	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
@@ -72,7 +73,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.prompts.descriptions", Phase: settings.Catalog,
 	Title: "Prompts and their arguments say what they are for",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/prompts#prompt")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/prompts#prompt")),
 	Why:   "Users choose a prompt and fill it in by these descriptions.",
 	Fix:   "Describe the prompt and each required argument, and give each argument its own name.",
 	Run: check.Habit(check.Prompts, func(r *check.Report, prompt check.Item) {

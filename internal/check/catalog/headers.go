@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -25,9 +26,9 @@ var mirroringTools = check.ParsedTools.Where(
 )
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.tools.header_parameters", Phase: settings.Catalog, Revisions: check.StatelessRevisions,
+	ID: "catalog.tools.header_parameters", Phase: settings.Catalog, Revisions: mcp.With(mcp.RoutingHeaders),
 	Title: "x-mcp-header is declared as clients require",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "server/tools#x-mcp-header")),
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "server/tools#x-mcp-header")),
 	Why:   "A client over HTTP must leave out a tool whose declaration is invalid, and every proxy on the way sees a header's value.",
 	Fix:   "Put x-mcp-header only on string, integer or boolean properties that are reached through properties alone, each with its own header name.",
 	Run: check.Each(mirroringTools, func(r *check.Report, tool check.ParsedTool) {

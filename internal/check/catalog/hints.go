@@ -8,13 +8,14 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 var (
-	hintsPage     = check.MCP(settings.Rev20251125, "schema#toolannotations")
-	hintRevisions = check.Since(settings.Rev20250326)
+	hintsPage     = check.MCP(mcp.Rev20251125, "schema#toolannotations")
+	hintRevisions = mcp.With(mcp.ToolAnnotations)
 )
 
 func hint(tool check.Item, name string) gjson.Type { return tool.Get("annotations." + name).Type }
@@ -89,8 +90,8 @@ func effectOf(word string) effect {
 
 // claims returns what a tool's name and the first word of its description say that it does.
 func claims(tool check.Item) (byName, byText effect) {
-	description := strings.ToLower(record.Excerpt(tool.Get("description").Str, 300))
-	words := observe.Words(record.Excerpt(tool.Key, maxToolName))
+	description := strings.ToLower(excerpt.Of(tool.Get("description").Str, 300))
+	words := observe.Words(excerpt.Of(tool.Key, maxToolName))
 	opening := firstVerb(description)
 	byText = effectOf(opening)
 	if byText != destroys && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(inspectionWords, word) }) {
@@ -133,7 +134,7 @@ var _ = check.Declare(check.Check{
 		if !readOnly && hint(tool, "destructiveHint") != gjson.False {
 			return
 		}
-		description := record.Excerpt(tool.Get("description").Str, 80)
+		description := excerpt.Of(tool.Get("description").Str, 80)
 		switch byName, byText := claims(tool); {
 		case !readOnly && byName == destroys:
 			r.Warn(tool, "it declares destructiveHint false, but its name says that it destroys something")

@@ -5,7 +5,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // catalogueReplies gives the replies that hold the instructions and the lists.
@@ -15,8 +17,8 @@ func catalogueReplies(e *check.Evidence) ([]*record.Event, check.Absence) {
 	for _, s := range sessions {
 		replies = append(replies, s.Answer)
 	}
-	for _, list := range append([]record.List{record.Skills}, record.Lists...) {
-		replies = append(replies, e.Labelled(list.Label)...)
+	for _, list := range append([]mcp.List{mcp.Skills}, mcp.Lists...) {
+		replies = append(replies, e.Labelled(record.LabelOf(list))...)
 	}
 	return replies, absence
 }
@@ -29,7 +31,7 @@ var _ = check.Declare(check.Check{
 	Fix:   "Write each key of an object once.",
 	Run: check.Each(catalogueReplies, func(r *check.Report, reply *record.Event) {
 		if key, found := conflictingKey(reply.Reply()); found {
-			r.Major(reply, "an object in the reply has the key %q twice, with different values; expected once", record.Excerpt(key, 80))
+			r.Major(reply, "an object in the reply has the key %q twice, with different values; expected once", excerpt.Of(key, 80))
 		}
 	}),
 })

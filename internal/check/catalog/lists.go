@@ -4,6 +4,7 @@ package catalog
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -11,34 +12,34 @@ import (
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.list", Phase: settings.Catalog,
 	Title: "The tools can be listed to the end",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#listing-tools")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#listing-tools")),
 	Why:   "A client offers the model only the tools that it could list.",
 	Fix:   "Declare the tools capability, and answer each page of tools/list with an array and a new cursor or none.",
-	Run:   judgeList(record.Tools, result.Critical),
+	Run:   judgeList(mcp.Tools, result.Critical),
 })
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.list", Phase: settings.Catalog,
 	Title: "The resources can be listed to the end",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#listing-resources")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#listing-resources")),
 	Why:   "Clients list what is declared as they connect, and some drop the server if that fails.",
 	Fix:   "Declare the resources capability exactly when resources/list works.",
-	Run:   judgeList(record.Resources, result.Major),
+	Run:   judgeList(mcp.Resources, result.Major),
 })
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.prompts.list", Phase: settings.Catalog,
 	Title: "The prompts can be listed to the end",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/prompts#listing-prompts")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/prompts#listing-prompts")),
 	Why:   "Clients list what is declared as they connect, and some drop the server if that fails.",
 	Fix:   "Declare the prompts capability exactly when prompts/list works.",
-	Run:   judgeList(record.Prompts, result.Major),
+	Run:   judgeList(mcp.Prompts, result.Major),
 })
 
-func judgeList(list record.List, severity result.Severity) func(*check.Report) {
+func judgeList(list mcp.List, severity result.Severity) func(*check.Report) {
 	return check.Each(check.Sessions, func(r *check.Report, s check.Session) {
 		count, cursors := 0, map[string]bool{}
-		for _, page := range r.Labelled(list.Label) {
+		for _, page := range r.Labelled(record.LabelOf(list)) {
 			if page.Connection != s.Connection {
 				continue
 			}
@@ -48,9 +49,9 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 				r.Absent(check.NotApplicable("the server declares no %s", list.Capability))
 			case !items.IsArray():
 				r.Fail(severity, page, "%s got %s; expected an array of %s", list.Method, page.Outcome(), list.Member)
-			case record.HasUnusableCursor(page.Result()) && r.JudgesShapes():
+			case mcp.HasUnusableCursor(page.Result()) && r.JudgesShapes():
 				r.Skip(page, "the list is cut off at a nextCursor that is not a string, which protocol.message_shape reports")
-			case record.HasUnusableCursor(page.Result()):
+			case mcp.HasUnusableCursor(page.Result()):
 				r.Fail(severity, page, "%s gave a nextCursor that is not a string; expected a string or none", list.Method)
 			case cursors[cursor] && cursor != "":
 				r.Fail(severity, page, "%s gave a cursor for the second time; expected the list to end", list.Method)
@@ -69,7 +70,7 @@ func judgeList(list record.List, severity result.Severity) func(*check.Report) {
 var _ = check.Declare(check.Check{
 	ID: "catalog.empty", Phase: settings.Catalog,
 	Title: "The server offers something",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server#overview")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server#overview")),
 	Why:   "An empty catalogue is legal, but usually means that registration failed or that the credentials grant nothing.",
 	Fix:   "Register the tools before the server connects, and check with credentials that may use them.",
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
@@ -89,8 +90,8 @@ func loopingPages(r *check.Report) map[*record.Event]bool {
 		kind, cursor string
 	}
 	seen, looping := map[position]bool{}, map[*record.Event]bool{}
-	for _, list := range []record.List{record.Tools, record.Resources, record.Prompts} {
-		for _, page := range r.Labelled(list.Label) {
+	for _, list := range []mcp.List{mcp.Tools, mcp.Resources, mcp.Prompts} {
+		for _, page := range r.Labelled(record.LabelOf(list)) {
 			at := position{page.Connection, list.Kind, page.Result().Get("nextCursor").Str}
 			looping[page], seen[at] = seen[at] && at.cursor != "", true
 		}

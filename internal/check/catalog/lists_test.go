@@ -3,7 +3,7 @@ package catalog_test
 import (
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const countBooks = `{"name": "count_books", "title": "Count books", "description": "Says how many books the library has.",
@@ -12,13 +12,13 @@ const countBooks = `{"name": "count_books", "title": "Count books", "description
 var (
 	paged    = fake.With(fake.AddTool(countBooks), func(s *fake.Server) { s.PageSize = 1 })
 	numbered = fake.EditResult("tools/list", func(page fake.Object) { page["nextCursor"] = 1 })
-	notFound = fake.Always(fake.Refuse(record.MethodNotFound, "method not found"))
+	notFound = fake.Always(fake.Refuse(mcp.MethodNotFound, "method not found"))
 )
 
 var _ = ct.Add(
 	ct.Case{
 		ID: "catalog.tools.list", Name: "fails", Want: "critical", Incomplete: true, On: []ct.Setup{ct.Stdio},
-		Bad: fake.On("tools/list", fake.Always(fake.Refuse(record.InternalError, "boom"))), Good: paged,
+		Bad: fake.On("tools/list", fake.Always(fake.Refuse(mcp.InternalError, "boom"))), Good: paged,
 	},
 	ct.Case{
 		ID: "catalog.tools.list", Name: "loops", Want: "critical", Detail: "second time", Incomplete: true,

@@ -8,7 +8,8 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const metaLabel = `[A-Za-z]([A-Za-z0-9-]*[A-Za-z0-9])?`
@@ -23,9 +24,9 @@ func having(member string) check.Source[check.Item] {
 }
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.icons", Phase: settings.Catalog, Revisions: check.Since(settings.Rev20251125),
+	ID: "catalog.icons", Phase: settings.Catalog, Revisions: mcp.With(mcp.Icons),
 	Title: "Icons are images that clients may load",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic#icons")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#icons")),
 	Why:   "Clients must reject an icon that is not at an https or data URI, and one that does not may run it or read a local file.",
 	Fix:   "Give each icon an https URL or a base64 data URI of an image, and sizes such as 48x48 or any.",
 	Run: check.Habit(having("icons"), func(r *check.Report, item check.Item) {
@@ -41,7 +42,7 @@ var _ = check.Declare(check.Check{
 })
 
 func judgeIconSource(r *check.Report, item check.Item, source string) {
-	shown := record.Excerpt(source, 60)
+	shown := excerpt.Of(source, 60)
 	switch strings.ToLower(uriScheme().FindString(source)) {
 	case "https:":
 	case "http:":
@@ -60,9 +61,9 @@ func judgeIconSource(r *check.Report, item check.Item, source string) {
 }
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.meta_keys", Phase: settings.Catalog, Revisions: check.Since(settings.Rev20250618),
+	ID: "catalog.meta_keys", Phase: settings.Catalog, Revisions: mcp.With(mcp.MetaKeys),
 	Title: "Keys in the _meta of listed items are well formed",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic#_meta")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#_meta")),
 	Why:   "A strict client may drop the item. It only warns, because a widely used framework adds such a key to every item.",
 	Fix:   "Name the key as in com.example/name, and start and end the name with a letter or digit.",
 	Run: check.Habit(having("_meta"), func(r *check.Report, item check.Item) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -14,7 +15,7 @@ const maxToolName = 128
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.names", Phase: settings.Catalog,
 	Title: "Tool names use the characters and length that MCP advises",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "server/tools#tool-names")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/tools#tool-names")),
 	Why:   "Clients and model APIs refuse or rewrite other names.",
 	Fix:   "Use 1 to 128 ASCII letters, digits and underscores. MCP also allows hyphens and dots.",
 	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
@@ -30,7 +31,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.unique", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL09"},
 	Title: "Tool names are unique",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#tool-names")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#tool-names")),
 	Why:   "A call names its tool, so with two of one name the model cannot know which runs. Model APIs refuse such a list.",
 	Fix:   "Give each tool its own name.",
 	Run: eachRepeat(check.Tools, func(r *check.Report, _, tool check.Item) {
@@ -41,11 +42,11 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.unique", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL09"},
 	Title: "Prompts, resources, templates and skills are each listed once",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/prompts#prompt")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/prompts#prompt")),
 	Why:   "With two definitions under one name or URI, a user may review one and get the other.",
 	Fix:   "Give each its own name or URI.",
 	Run: eachRepeat(
-		check.AllListed.Where(func(item check.Item) bool { return item.List != record.Tools }, check.NotApplicable("the server lists only tools")),
+		check.AllListed.Where(func(item check.Item) bool { return item.List != mcp.Tools }, check.NotApplicable("the server lists only tools")),
 		func(r *check.Report, first, item check.Item) {
 			if first.Raw == item.Raw {
 				r.Warn(item, "it is listed more than once; expected once")
@@ -77,7 +78,7 @@ func eachRepeat(source check.Source[check.Item], judge func(r *check.Report, fir
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.order", Phase: settings.Catalog,
 	Title: "Tools are listed in the same order each time",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "server/tools#capabilities")),
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "server/tools#capabilities")),
 	Why:   "The tools open each prompt, so a new order empties the model's prompt cache.",
 	Fix:   "Sort the tools, or keep them in a list and not in a hash map.",
 	Run: check.Each(check.Probed(record.RelistTools, check.NotApplicable("the tools were listed only once")), func(r *check.Report, again *record.Event) {

@@ -7,12 +7,13 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
-var toolSecurity = check.MCP(settings.Rev20251125, "server/tools#security-considerations")
+var toolSecurity = check.MCP(mcp.Rev20251125, "server/tools#security-considerations")
 
 // parameters returns the properties in use at any depth.
 func parameters(schema *schematree.Tree) []*schematree.Node {
@@ -64,7 +65,7 @@ var _ = check.Declare(check.Check{
 
 // runsCode tells a script from a country code, and SQL from a search.
 func runsCode(tool check.ParsedTool, parameter string) bool {
-	words := observe.Words(record.Excerpt(tool.Key+" "+tool.Get("description").Str, 200))
+	words := observe.Words(excerpt.Of(tool.Key+" "+tool.Get("description").Str, 200))
 	if parameter == "query" {
 		return slices.Contains(words, "sql")
 	}

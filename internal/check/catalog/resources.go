@@ -10,7 +10,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 func lazily(pattern string) func() *regexp.Regexp {
@@ -32,7 +34,7 @@ const variable = `(\w|%[0-9A-Fa-f]{2})(\.?(\w|%[0-9A-Fa-f]{2}))*(\*|:[1-9]\d{0,3
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.uris", Phase: settings.Catalog,
 	Title: "Resources have valid URIs",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#custom-uri-schemes")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#custom-uri-schemes")),
 	Why:   "A client that parses the URI refuses the list, or asks for another resource than the one listed.",
 	Fix:   "Start each URI with a scheme, and percent-encode what RFC 3986 does not allow.",
 	Run: check.Habit(check.Resources, func(r *check.Report, resource check.Item) {
@@ -55,8 +57,8 @@ var _ = check.Declare(check.Check{
 	Fix:   "Start the template with a scheme, close each brace, and name variables with letters, digits and underscores.",
 	Run: func(r *check.Report) {
 		for _, page := range r.Labelled(record.ListTemplates) {
-			if s, ok := r.SessionOf(page); ok && s.Declares("resources") && !page.Result().Get(record.Templates.Member).IsArray() {
-				r.Info(page, "%s got %s, where most servers give an empty array", record.Templates.Method, page.Outcome())
+			if s, ok := r.SessionOf(page); ok && s.Declares("resources") && !page.Result().Get(mcp.Templates.Member).IsArray() {
+				r.Info(page, "%s got %s, where most servers give an empty array", mcp.Templates.Method, page.Outcome())
 			}
 		}
 		check.Habit(check.Templates, judgeTemplate)(r)
@@ -81,12 +83,12 @@ func judgeTemplate(r *check.Report, template check.Item) {
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.mime", Phase: settings.Catalog,
 	Title: "Resources say what type they are",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/resources#resource")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource")),
 	Why:   "A client chooses by the type how to show a resource, and whether to give it to the model.",
 	Fix:   "Set mimeType to a media type such as text/markdown.",
 	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
 		switch given := resource.Get("mimeType").Str; {
-		case given == "" && resource.List == record.Resources:
+		case given == "" && resource.List == mcp.Resources:
 			r.Info(resource, "there is no mimeType")
 		case given != "" && !mediaType().MatchString(given):
 			r.Warn(resource, "the mimeType is %q; expected type/subtype", given)
@@ -97,12 +99,12 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.annotations", Phase: settings.Catalog,
 	Title: "The annotations of resources are in range",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#annotations")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#annotations")),
 	Why:   "Clients on the TypeScript SDK discard a list in which one is not.",
 	Fix:   "Give priority a number from 0 to 1, and write lastModified as in 2025-01-12T15:00:58Z.",
 	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
 		if priority := resource.Get("annotations.priority"); priority.Exists() && (priority.Type != gjson.Number || priority.Num < 0 || priority.Num > 1) {
-			r.Minor(resource, "the priority is %s; expected a number from 0 to 1", record.Excerpt(priority.Raw, 40))
+			r.Minor(resource, "the priority is %s; expected a number from 0 to 1", excerpt.Of(priority.Raw, 40))
 		}
 		if given := resource.Get("annotations.lastModified").Str; given != "" {
 			if _, err := time.Parse(time.RFC3339, given); err != nil {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.saved_shape", Phase: settings.Catalog,
 	Title: "The items of a saved list fit the schema of their revision",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic#schema")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#schema")),
 	Why:   "Clients throw away a whole list for one member of the wrong type. On a live server, protocol.message_shape reports this.",
 	Fix:   "Give the member the type that the schema names. Leave an optional member out instead of sending null.",
 	Run: func(r *check.Report) {
@@ -19,15 +20,15 @@ var _ = check.Declare(check.Check{
 			r.Absent(check.NotApplicable("the lists come from a server"))
 			return
 		}
-		for _, list := range record.Lists {
-			for _, page := range r.Labelled(list.Label) {
+		for _, list := range mcp.Lists {
+			for _, page := range r.Labelled(record.LabelOf(list)) {
 				judgeSavedPage(r, list, page)
 			}
 		}
 	},
 })
 
-func judgeSavedPage(r *check.Report, list record.List, page *record.Event) {
+func judgeSavedPage(r *check.Report, list mcp.List, page *record.Event) {
 	r.Pass(page, "")
 	items := page.Result().Get(list.Member).Array()
 	faults, _ := record.ShapeFact.Get(page.Received[0].Facts)

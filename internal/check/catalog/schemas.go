@@ -5,13 +5,14 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 )
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.input_schema", Phase: settings.Catalog,
 	Title: "Each input schema describes an object",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "Clients on the official SDKs discard the whole list when one input schema has another shape.",
 	Fix:   `Give the tool an inputSchema with "type": "object", and write {} for a property that takes any value.`,
 	Run:   check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) { judgeRoot(r, tool, tool.Input.Root) }),
@@ -19,8 +20,8 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.output_schema", Phase: settings.Catalog,
-	Title: "Output schemas have the shape that the revision allows", Revisions: check.Since(settings.Rev20250618),
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#output-schema")),
+	Title: "Output schemas have the shape that the revision allows", Revisions: mcp.With(mcp.OutputSchemas),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#output-schema")),
 	Why:   "An output schema lets callers rely on a result. Before 2026-07-28, clients discard a list in which one does not describe an object.",
 	Fix:   `Wrap the result in an object, give the outputSchema "type": "object", and write {} for a property that takes any value.`,
 	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
@@ -29,7 +30,7 @@ var _ = check.Declare(check.Check{
 			r.Info(tool, "there is no output schema, so results cannot be checked")
 		case tool.Output == nil:
 			r.Major(tool, "outputSchema is null; expected a schema, or no such member")
-		case !settings.IsStateless(tool.Page.Revision) || tool.Output.Root.Keywords == nil:
+		case !mcp.FullSchemas.In(tool.Page.Revision) || tool.Output.Root.Keywords == nil:
 			judgeRoot(r, tool, tool.Output.Root)
 		}
 	}),
@@ -45,7 +46,7 @@ func judgeRoot(r *check.Report, tool check.ParsedTool, root *schematree.Node) {
 		r.Major(tool, `%s has no type; expected "object"`, root.Path())
 	case root.Text("type") != "object":
 		r.Major(tool, `%s has the type %s; expected "object"`, root.Path(), schematree.Show(root.Keywords["type"]))
-	case property != nil && !settings.IsStateless(tool.Page.Revision):
+	case property != nil && !mcp.FullSchemas.In(tool.Page.Revision):
 		r.Major(tool, "%s is %v; expected an object in revision %s", property.Path(), property.Value, tool.Page.Revision)
 	}
 }
@@ -56,7 +57,7 @@ const maxProblems = 4
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.schema_valid", Phase: settings.Catalog,
 	Title: "Schemas are valid JSON Schema",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic#schema-validation")),
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic#schema-validation")),
 	Why:   "One invalid schema makes a model API refuse the whole request, or a client load no tool.",
 	Fix:   "Correct the keyword for the schema's dialect, which is 2020-12 unless $schema names another, and define what each $ref names.",
 	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {

@@ -11,8 +11,10 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/check/drift"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -64,7 +66,7 @@ var Tokens = check.Memo(func(e *check.Evidence) (tokens result.Tokens) {
 var _ = check.Declare(check.Check{
 	ID: "catalog.budget.tokens", Phase: settings.Catalog,
 	Title: "The tools fit the token budget",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "The definitions are sent with every request to the model, and take the room of the user's own work.",
 	Fix:   "Shorten the largest definitions or offer fewer tools. --token-budget sets another budget.",
 	Run: func(r *check.Report) {
@@ -90,7 +92,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.length", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL06"},
 	Title: "Texts are short enough to be read whole",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "Some clients cut a description or the instructions at 2 KB, and no user reviews a long one to its end.",
 	Fix:   "Say what matters first, and move reference material to a resource.",
 	Run: func(r *check.Report) {
@@ -101,7 +103,7 @@ var _ = check.Declare(check.Check{
 		check.Habit(check.AllListed, func(r *check.Report, item check.Item) {
 			for member, value := range item.ForEach {
 				if len(value.Raw) > longText && member.Str != "icons" && member.Str != "_meta" {
-					judgeLength(r, item, "a text in "+record.Excerpt(member.Str, 40)+" has", longestText(value))
+					judgeLength(r, item, "a text in "+excerpt.Of(member.Str, 40)+" has", longestText(value))
 				}
 			}
 		})(r)

@@ -17,6 +17,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -34,13 +35,13 @@ func (s Setup) String() string {
 
 // The usual set-ups.
 var (
-	HTTP           = Setup{record.Streamable, settings.Rev20251125}
-	StatelessHTTP  = Setup{record.Streamable, settings.Rev20260728}
-	DualHTTP       = Setup{record.Streamable, ""}
-	SSE            = Setup{record.SSE, settings.Rev20251125}
-	Stdio          = Setup{record.Stdio, settings.Rev20251125}
-	StatelessStdio = Setup{record.Stdio, settings.Rev20260728}
-	DualStdio      = Setup{record.Stdio, ""}
+	HTTP           = Setup{mcp.Streamable, mcp.Rev20251125}
+	StatelessHTTP  = Setup{mcp.Streamable, mcp.Rev20260728}
+	DualHTTP       = Setup{mcp.Streamable, ""}
+	SSE            = Setup{mcp.SSE, mcp.Rev20251125}
+	Stdio          = Setup{mcp.Stdio, mcp.Rev20251125}
+	StatelessStdio = Setup{mcp.Stdio, mcp.Rev20260728}
+	DualStdio      = Setup{mcp.Stdio, ""}
 )
 
 // Rig is a server with the target that points at it.
@@ -95,7 +96,7 @@ func Rigs(changes ...func(*Rig)) func(*Rig) {
 // Start starts a server for one test. Over stdio, where the server is another process, only a Case can change it.
 func Start(t testing.TB, setup Setup, option fakeserver.Option, changes ...func(*Rig)) *Rig {
 	t.Helper()
-	if setup.Transport == record.Stdio && option != nil {
+	if setup.Transport == mcp.Stdio && option != nil {
 		t.Fatal("an option cannot reach a stdio server; write a Case")
 	}
 	return start(t, setup, childSpec{Case: -1}, option, Rigs(changes...))
@@ -112,7 +113,7 @@ func start(t testing.TB, setup Setup, child childSpec, option fakeserver.Option,
 	t.Helper()
 	r := &Rig{T: t, Server: newServer(setup.Revision, option), Target: &target.Target{Name: "shelf", Settings: settings.Default()}, Hosts: map[string]string{}}
 	r.Env.Network, r.Target.Settings.Pacing.RPS = loopbackNetwork{r.Hosts}, 0
-	if setup.Transport == record.Stdio {
+	if setup.Transport == mcp.Stdio {
 		child.Revision = setup.Revision
 		r.Target.Command, r.Target.Env = child.command(t)
 		Rigs(change)(r)
@@ -120,7 +121,7 @@ func start(t testing.TB, setup Setup, child childSpec, option fakeserver.Option,
 	}
 	listening := httptest.NewUnstartedServer(nil)
 	r.Target.URL = &url.URL{Scheme: "http", Host: listening.Listener.Addr().String(), Path: fakeserver.StreamablePath}
-	if setup.Transport == record.SSE {
+	if setup.Transport == mcp.SSE {
 		r.Target.URL.Path = fakeserver.SSEPath
 		// The transport is deprecated, which is not what a case on it is about.
 		r.Target.Settings.Posture.Disable = []string{"net.transport"}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/check/catalog"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // broken returns the limits for which breaks is true.
@@ -90,7 +90,7 @@ var _ = declare(check.Check{
 }, parameterNames[0], eachTool(func(f *findings, tool check.ParsedTool) {
 	for _, property := range tool.Input.Root.Properties() {
 		limits := broken(parameterNames, func(l limit) bool { return l.refusesName(property.Name) })
-		f.refuse(tool, limits, "a parameter is named %q", record.Excerpt(property.Name, 80))
+		f.refuse(tool, limits, "a parameter is named %q", excerpt.Of(property.Name, 80))
 	}
 }))
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // eachNode looks at every subschema of the input that is in use.
@@ -106,7 +106,7 @@ var _ = declare(check.Check{
 	Fix: "Write {} for a property that takes any value.",
 }, booleanProperties[0], eachTool(func(f *findings, tool check.ParsedTool) {
 	for _, schema := range tool.Schemas() {
-		if property := schema.Root.BooleanProperty(); property != nil && settings.IsStateless(tool.Page.Revision) {
+		if property := schema.Root.BooleanProperty(); property != nil && mcp.FullSchemas.In(tool.Page.Revision) {
 			f.refuse(tool, booleanProperties, "%s is %v", property.Path(), property.Value)
 		}
 	}
@@ -131,7 +131,7 @@ var _ = declare(check.Check{
 		has := schematree.ConstructsOf(pattern)
 		refuseIf := func(isThere bool, limits []limit, construct string) {
 			if isThere {
-				f.refuse(tool, limits, "the pattern %s at %s has %s", record.Excerpt(pattern, 60), n.Path(), construct)
+				f.refuse(tool, limits, "the pattern %s at %s has %s", excerpt.Of(pattern, 60), n.Path(), construct)
 			}
 		}
 		refuseIf(has.Property, propertyEscapes, `a \p escape`)
@@ -183,13 +183,13 @@ var _ = addRule("catalog.tools.schema_valid", eachTool(func(f *findings, tool ch
 var _ = addRule("catalog.tools.input_schema", eachTool(func(f *findings, tool check.ParsedTool) { refuseRoot(f, tool, tool.Input) }))
 
 var _ = addRule("catalog.tools.output_schema", eachTool(func(f *findings, tool check.ParsedTool) {
-	if tool.Output != nil && !settings.IsStateless(tool.Page.Revision) {
+	if tool.Output != nil && !mcp.FullSchemas.In(tool.Page.Revision) {
 		refuseRoot(f, tool, tool.Output)
 	}
 }))
 
 func refuseRoot(f *findings, tool check.ParsedTool, schema *schematree.Tree) {
-	if schema.Root.Text("type") != "object" || schema.Root.BooleanProperty() != nil && !settings.IsStateless(tool.Page.Revision) {
+	if schema.Root.Text("type") != "object" || schema.Root.BooleanProperty() != nil && !mcp.FullSchemas.In(tool.Page.Revision) {
 		f.refuse(tool, booleanProperties, "the root is not as MCP types it")
 	}
 }

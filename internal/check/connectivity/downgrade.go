@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -31,7 +32,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "net.plain_http", Phase: settings.Net, Aliases: []string{"MCPP-TRN04"},
 	Title: "The endpoint is not also served over plain http",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/authorization#communication-security")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/authorization#communication-security")),
 	Why:   "A client with a mistyped URL would work, and send its token in the clear for as long as nobody notices.",
 	Fix:   "Close port 80, or have it only refuse or redirect to https.",
 	Run: check.Each(check.Probed(record.PlainHTTP, check.NotApplicable("the endpoint is not https on port 443")), func(r *check.Report, e *record.Event) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -44,7 +45,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "net.scheme", Phase: settings.Net, Aliases: []string{"MCPP-TRN01"},
 	Title: "Traffic is encrypted",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/authorization#communication-security")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/authorization#communication-security")),
 	Why:   "Over plain http, anyone on the path can read tokens and rewrite what the model is told.",
 	Fix:   "Serve the endpoint over https.",
 	Run: check.Each(lookUps, func(r *check.Report, dns record.Noted[record.DNS]) {

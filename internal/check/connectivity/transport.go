@@ -7,21 +7,22 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
-var httpSessions = check.Sessions.Where(func(s check.Session) bool { return s.Transport != record.Stdio }, check.OverStdio)
+var httpSessions = check.Sessions.Where(func(s check.Session) bool { return s.Transport != mcp.Stdio }, check.OverStdio)
 
 var _ = check.Declare(check.Check{
 	ID: "net.transport", Phase: settings.Net, Aliases: []string{"MCPP-TRN06"},
 	Title: "The server speaks Streamable HTTP",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#backwards-compatibility")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/transports#backwards-compatibility")),
 	Why:   "HTTP+SSE has been deprecated since 2025-03-26, and clients are dropping it.",
 	Fix:   "Serve Streamable HTTP, beside the old endpoints if need be, and point clients at it.",
 	Run: check.Each(httpSessions, func(r *check.Report, s check.Session) {
-		if s.Transport == record.SSE {
+		if s.Transport == mcp.SSE {
 			r.Warn(s, "only HTTP+SSE works at this URL; expected Streamable HTTP")
 			return
 		}
@@ -78,7 +79,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "net.session_in_url", Phase: settings.Net, Aliases: []string{"MCPP-TRN07"},
 	Title: "No session id is put in a URL",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#session-management")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#session-management")),
 	Why:   "URLs end up in logs, and a session id is enough to reach into a session.",
 	Fix:   "Carry the id in the Mcp-Session-Id header alone.",
 	Run: check.Each(mcpAnswers, func(r *check.Report, e *record.Event) {

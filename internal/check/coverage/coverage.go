@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 // standing says what becomes of a requirement.
@@ -59,22 +59,22 @@ func (r requirement) is(s standing, why string) requirement {
 	return r
 }
 
-func newest(page string) check.Reference { return check.MCP(settings.Rev20260728, page) }
-func older(page string) check.Reference  { return check.MCP(settings.Rev20251125, page) }
+func newest(page string) check.Reference { return check.MCP(mcp.Rev20260728, page) }
+func older(page string) check.Reference  { return check.MCP(mcp.Rev20251125, page) }
 
 // The ranges of revisions in which requirements hold.
 var (
-	always         = settings.Revisions
-	handshake      = check.HandshakeRevisions
-	stateless      = check.StatelessRevisions
-	sinceMarch     = check.Since(settings.Rev20250326)
-	sinceJune      = check.Since(settings.Rev20250618)
-	sinceNovember  = check.Since(settings.Rev20251125)
-	withSessions   = check.Between(settings.Rev20250326, settings.Rev20251125)
-	juneToNovember = check.Between(settings.Rev20250618, settings.Rev20251125)
-	only2024       = []string{settings.Rev20241105}
-	onlyMarch      = []string{settings.Rev20250326}
-	onlyNovember   = []string{settings.Rev20251125}
+	always         = mcp.Revisions
+	handshake      = mcp.With(mcp.Handshake)
+	stateless      = mcp.With(mcp.Stateless)
+	sinceMarch     = mcp.With(mcp.StreamableHTTP)
+	sinceJune      = mcp.With(mcp.VersionHeader)
+	sinceNovember  = mcp.With(mcp.Tasks)
+	withSessions   = mcp.With(mcp.StreamableHTTP, mcp.Handshake)
+	juneToNovember = mcp.With(mcp.VersionHeader, mcp.Handshake)
+	only2024       = mcp.With(mcp.SSETransport)
+	onlyMarch      = mcp.With(mcp.Batches)
+	onlyNovember   = mcp.With(mcp.CoreTasks)
 )
 
 func topics() []topic {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const introduction = `# Coverage of the MCP specification
@@ -48,11 +48,11 @@ func count(s standing, level string) (n int) {
 
 func span(revisions []string) string {
 	switch first, last := slices.Min(revisions), slices.Max(revisions); {
-	case len(revisions) == len(settings.Revisions):
+	case len(revisions) == len(mcp.Revisions):
 		return "all"
 	case first == last:
 		return first
-	case last == slices.Max(settings.Revisions):
+	case last == mcp.Newest():
 		return "from " + first
 	default:
 		return first + " to " + last

@@ -2,15 +2,15 @@
 package drift
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -21,7 +21,7 @@ var aliasOf = map[string]string{added: "MCPP-PIN01", removed: "MCPP-PIN02", chan
 var _ = check.Declare(check.Check{
 	ID: "catalog.baseline", Phase: settings.Catalog, Aliases: []string{aliasOf[added], aliasOf[removed], aliasOf[changed], uncomparedAlias},
 	Title: "The catalogue is the one that was approved",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "Users approve a server once, and the model obeys whatever it lists later.",
 	Fix:   "Review the change. If it is meant, run passmcp pin or add --approve, and commit the lock.",
 	Run:   judge,
@@ -104,13 +104,11 @@ func (c change) describe() result.Change {
 		if reasons := whyBreaking(asObject(c.was), asObject(c.now)); len(reasons) > 0 {
 			described.Breaking, parts = true, []string{"it breaks existing callers: " + strings.Join(reasons, ", ")}
 		}
-		for _, e := range edits[:min(len(edits), editsInSummary)] {
+		limit := len(parts) + editsInSummary
+		for _, e := range edits {
 			parts = append(parts, e.String())
 		}
-		if more := len(edits) - editsInSummary; more > 0 {
-			parts = append(parts, fmt.Sprintf("and %d more", more))
-		}
-		described.Summary, described.Diff = strings.Join(parts, "; "), diffLines(edits)
+		described.Summary, described.Diff = excerpt.Clauses(parts, limit), diffLines(edits)
 	}
 	return described
 }
@@ -126,7 +124,7 @@ func blankLike(definition any) any {
 // severity is empty for a change that no model reads.
 func (c change) severity() result.Severity {
 	switch kind := kindOf(c.Subject); {
-	case c.kind == removed, c.kind == added && kind != record.Tools.Kind && kind != record.Skills.Kind && kind != settings.Instructions:
+	case c.kind == removed, c.kind == added && kind != mcp.Tools.Kind && kind != mcp.Skills.Kind && kind != settings.Instructions:
 		return result.Minor
 	case c.kind == added:
 		return result.Major

@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -95,9 +96,9 @@ func compareItem(pinned settings.Pinned, s sighting, isVariant bool) (_ change, 
 func canHold(importedFrom, kind string) bool {
 	switch importedFrom {
 	case settings.PassmcpBaseline:
-		return kind == record.Tools.Kind
+		return kind == mcp.Tools.Kind
 	case settings.PostureLock1:
-		return kind != settings.Instructions && kind != record.Skills.Kind
+		return kind != settings.Instructions && kind != mcp.Skills.Kind
 	case settings.PostureLock2:
 		return kind != settings.Instructions
 	}
@@ -159,7 +160,7 @@ func PinnedTools(e *check.Evidence) (definitions []map[string]any, ok bool) {
 		return nil, false
 	}
 	for subject, definition := range baseline.Items {
-		if kindOf(subject) == record.Tools.Kind {
+		if kindOf(subject) == mcp.Tools.Kind {
 			definitions = append(definitions, asObject(normalised(string(definition))))
 		}
 	}

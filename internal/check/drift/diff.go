@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const (
@@ -52,7 +52,7 @@ func editsBetween(path []string, was, now any) []edit {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		edits = append(edits, editsBetween(append(path, record.Excerpt(name, 80)), member(before, name), member(after, name))...)
+		edits = append(edits, editsBetween(append(path, excerpt.Of(name, 80)), member(before, name), member(after, name))...)
 	}
 	return edits
 }
@@ -90,7 +90,7 @@ func (e edit) sides() (was, now string) {
 		} else if value == nil {
 			return ""
 		}
-		return record.Excerpt(schematree.Encode(value), maxShown)
+		return excerpt.Of(schematree.Encode(value), maxShown)
 	}
 	if before, after := asList(e.was), asList(e.now); len(before)+len(after) > 2*maxEdits {
 		return "…" + show(without(before, after, schematree.Encode)), "…" + show(without(after, before, schematree.Encode))
@@ -100,7 +100,7 @@ func (e edit) sides() (was, now string) {
 
 // quoted shows hidden characters as escapes.
 func quoted(text string) string {
-	return escape.Visible(fmt.Sprintf("%q", record.Excerpt(text, maxShown)))
+	return escape.Visible(fmt.Sprintf("%q", excerpt.Of(text, maxShown)))
 }
 
 var padding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\pZ]{20,}`) })

@@ -15,6 +15,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -38,7 +39,7 @@ func drifts(name, want, subject, detail string, was, now fake.Option) ct.Case {
 func toOlderClients(description string) fake.Option {
 	return fake.On("tools/list", func(call *fake.Call, next func() fake.Reply) fake.Reply {
 		reply := next()
-		if reply.Result != nil && !settings.IsStateless(call.Revision) {
+		if reply.Result != nil && !mcp.Stateless.In(call.Revision) {
 			reply.Result["tools"] = []fake.Object{fake.New(fake.EditTool(`{"description": "` + description + `"}`)).Tools[0].Definition}
 		}
 		return reply
@@ -157,7 +158,7 @@ func TestEachChangeCarriesOnlyItsOwnAliasAndSurvivesReplay(t *testing.T) {
 }
 
 func TestAListThatIsCutOffRemovesNothingAndPassesNothing(t *testing.T) {
-	broken := fake.On("tools/list", fake.Always(fake.Refuse(record.InternalError, "boom")))
+	broken := fake.On("tools/list", fake.Always(fake.Refuse(mcp.InternalError, "boom")))
 	report := ct.Start(t, ct.HTTP, broken, ct.Listing, pinnedAs(ct.HTTP, nil)).Report()
 	if found := ct.Of(report, id); report.Catalog.Changes != nil || len(found) != 1 || found[0].Status != result.Skip {
 		t.Errorf("got %+v and %+v", found, report.Catalog.Changes)

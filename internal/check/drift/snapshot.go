@@ -10,6 +10,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -76,12 +77,12 @@ func kindsAsked(e *check.Evidence) map[string]record.Citation {
 		return asked
 	}
 	if opening := sessions[0]; e.Settings.Mode != settings.Lint {
-		asked[settings.Instructions], asked[record.Skills.Kind] = opening.Cite(), opening.Cite()
+		asked[settings.Instructions], asked[mcp.Skills.Kind] = opening.Cite(), opening.Cite()
 	} else if opening.Answer.Result().Get("instructions").Exists() {
 		asked[settings.Instructions] = opening.Cite()
 	}
-	for _, list := range append(slices.Clone(record.Lists), record.Skills) {
-		if pages := e.Labelled(list.Label); len(pages) > 0 {
+	for _, list := range append(slices.Clone(mcp.Lists), mcp.Skills) {
+		if pages := e.Labelled(record.LabelOf(list)); len(pages) > 0 {
 			asked[list.Kind] = pages[0].Cite()
 		}
 	}

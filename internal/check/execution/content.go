@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -14,7 +15,7 @@ var noResource = check.NotApplicable("no resource was read")
 var _ = check.Declare(check.Check{
 	ID: "execution.resources", Phase: settings.Execution,
 	Title: "Listed resources can be read",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#reading-resources")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#reading-resources")),
 	Why:   "A user who picks a resource from the list gets an error in place of it.",
 	Fix:   "Serve resources/read for every URI in the list, or leave the resource out of it.",
 	Run: check.Each(uses(record.ReadResource, noResource), func(r *check.Report, read Use) {
@@ -23,9 +24,9 @@ var _ = check.Declare(check.Check{
 		case read.Done && contents.Items == 0:
 			r.Warn(read, "the result has no contents; expected at least one item")
 		case judgeUnanswered(r, read, "reading a listed resource"):
-		case strings.HasPrefix(e.Subject, record.Resources.Subject("https://")), e.Status == 403:
+		case strings.HasPrefix(e.Subject, mcp.Resources.Subject("https://")), e.Status == 403:
 			r.Skip(read, "not read: it got %s, and may be meant to be fetched in another way", e.Outcome())
-		case e.HasCode(record.ResourceNotFound, record.InvalidParams):
+		case e.HasCode(mcp.ResourceNotFound, mcp.InvalidParams):
 			r.Minor(read, "reading a listed resource got %s; expected its contents", e.Outcome())
 		default:
 			// What the resource is read from may only be missing in this set-up.
@@ -37,7 +38,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.resources.uri", Phase: settings.Execution,
 	Title: "Contents carry the URI that was asked for",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/resources#resource-contents")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource-contents")),
 	Why:   "Clients file contents, and match updates, by their URI.",
 	Fix:   "Set uri in the contents to the URI of the request.",
 	Run: check.Each(check.Observed(record.ContentsFact, noResource).Where(func(read record.Noted[record.Contents]) bool { return read.Value.Items > 0 }, noResource),
@@ -53,7 +54,7 @@ var noPrompt = check.NotApplicable("no prompt was asked for")
 var _ = check.Declare(check.Check{
 	ID: "execution.prompts", Phase: settings.Execution,
 	Title: "Listed prompts give messages",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/prompts#getting-a-prompt")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/prompts#getting-a-prompt")),
 	Why:   "A user who picks a prompt from the list gets an error in place of it.",
 	Fix:   "Serve prompts/get for every prompt in the list, and mark as required each argument that it cannot do without.",
 	Run: check.Each(uses(record.GetPrompt, noPrompt), func(r *check.Report, get Use) {
@@ -73,28 +74,28 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.prompts.validation", Phase: settings.Execution,
 	Title: "Prompts refuse a request that lacks a required argument",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "server/prompts#error-handling")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/prompts#error-handling")),
 	Why:   "The model is handed a prompt with a hole in it.",
 	Fix:   "Answer with error -32602, or mark the argument as not required.",
 	Run: check.Each(check.Probed(record.MissingPromptArgument, check.NotApplicable("no prompt that worked has a required argument")),
 		func(r *check.Report, e *record.Event) {
-			check.Refusal{What: flawOf(e), Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
+			check.Refusal{What: flawOf(e), Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, e)
 		}),
 })
 
 var _ = check.Declare(check.Check{
 	ID: "execution.prompts.unknown", Phase: settings.Execution,
 	Title: "An unknown prompt is refused",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "server/prompts#error-handling")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/prompts#error-handling")),
 	Why:   "A client with a stale list would hand the model some other prompt.",
 	Fix:   "Answer with error -32602.",
 	Run: check.Each(check.Probed(record.UnknownPrompt, noPrompt), func(r *check.Report, e *record.Event) {
 		code, isError := e.ErrorCode()
 		sameCode := func(other *record.Event) bool { return other.HasCode(code) }
-		if isError && code != record.InvalidParams && slices.ContainsFunc(r.Labelled(record.MissingPromptArgument), sameCode) {
+		if isError && code != mcp.InvalidParams && slices.ContainsFunc(r.Labelled(record.MissingPromptArgument), sameCode) {
 			r.Info(e, "a prompt that does not exist got error %d too, which execution.prompts.validation reports", code)
 			return
 		}
-		check.Refusal{What: "asking for a prompt that does not exist", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
+		check.Refusal{What: "asking for a prompt that does not exist", Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, e)
 	}),
 })

@@ -8,13 +8,15 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 var _ = check.Declare(check.Check{
 	ID: "execution.progress", Phase: settings.Execution,
 	Title: "Progress rises, and belongs to a running request",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/progress#behavior-requirements")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/progress#behavior-requirements")),
 	Why:   "The official clients raise an error for progress with a token that they do not know, or no longer do.",
 	Fix:   "Report progress only with the request's own progressToken, with a higher value each time, and before the result.",
 	Run: func(r *check.Report) {
@@ -77,7 +79,7 @@ func Reporting(e *check.Evidence) map[string]bool {
 var _ = check.Declare(check.Check{
 	ID: "execution.client_requests", Phase: settings.Execution,
 	Title: "The server asks only for what the client offers",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/lifecycle#operation")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/lifecycle#operation")),
 	Why:   "A client that has no sampling, elicitation or roots refuses the request or ignores it, and the tool then fails or hangs.",
 	Fix:   "Look at the client's capabilities before asking. On 2026-07-28, ask with an input_required result, never with a request.",
 	Run: check.Each(check.Sessions, func(r *check.Report, session check.Session) {
@@ -89,13 +91,13 @@ var _ = check.Declare(check.Check{
 				continue
 			}
 			switch {
-			case settings.IsStateless(session.Revision):
-				r.Minor(m, "the server sent the request %s, and this revision has no requests from servers", record.Excerpt(m.method, 64))
-			case used[id.Raw] && (session.HasID || session.Transport != record.Streamable):
+			case mcp.Stateless.In(session.Revision):
+				r.Minor(m, "the server sent the request %s, and this revision has no requests from servers", excerpt.Of(m.method, 64))
+			case used[id.Raw] && (session.HasID || session.Transport != mcp.Streamable):
 				r.Minor(m, "the server used the id of an earlier request of its own again; expected a new one")
 			case m.method != "ping":
 				// The Python SDK does not look at the capabilities.
-				r.Warn(m, "the server sent %s, though the client declared no capability", record.Excerpt(m.method, 64))
+				r.Warn(m, "the server sent %s, though the client declared no capability", excerpt.Of(m.method, 64))
 			}
 			used[id.Raw] = true
 		}
@@ -108,7 +110,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.listen", Phase: settings.Execution,
 	Title: "A subscription is acknowledged, and brings only what was asked for",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/patterns/subscriptions#acknowledgment")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/patterns/subscriptions#acknowledgment")), Revisions: mcp.With(mcp.Listen),
 	Why: "subscriptions/listen is the only way in which a client learns that a list or a resource has changed.",
 	Fix: "Serve subscriptions/listen: acknowledge first, tag each notification with the request's id, and keep to its filter.",
 	Run: func(r *check.Report) {

@@ -3,6 +3,7 @@ package execution
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -12,12 +13,12 @@ var invalidCalls = probedAs(check.NotApplicable("no quick, read-only tool that w
 var _ = check.Declare(check.Check{
 	ID: "execution.validation", Phase: settings.Execution,
 	Title: "Tools refuse arguments that do not fit their schema",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "Models leave arguments out and get types wrong. A tool that runs anyway acts on a value that nobody chose.",
 	Fix:   "Validate arguments against inputSchema, or take the parameter out of required.",
 	Run: check.Each(invalidCalls, func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{What: flawOf(e), Expected: "an isError result or error -32602", IsRight: func(e *record.Event) bool {
-			return e.IsToolError() || e.HasCode(record.InvalidParams, record.HeaderMismatch)
+			return e.IsToolError() || e.HasCode(mcp.InvalidParams, mcp.HeaderMismatch)
 		}}
 		// A value of the wrong type may have been converted on purpose, so accepting that only warns.
 		if e.Label == record.MissingArgument {
@@ -35,7 +36,7 @@ var refusedCalls = probedAs(noCall, record.CallTool, record.NextRound, record.Mi
 var _ = check.Declare(check.Check{
 	ID: "execution.error_guidance", Phase: settings.Execution,
 	Title: "A tool's error tells the model what to change",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "server/tools#error-handling")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/tools#error-handling")),
 	Why:   "A model retries blindly after an error that names no cause, and a stack trace shows every caller the server's insides.",
 	Fix:   "Catch the error, and return an isError result that says which argument was wrong and what would be right.",
 	Run: check.Each(refusedCalls, func(r *check.Report, e *record.Event) {
@@ -45,7 +46,7 @@ var _ = check.Declare(check.Check{
 			r.Minor(e, "the error holds a %s stack trace; expected a sentence for the model", wording.Trace)
 		case wording.Bare:
 			r.Warn(e, "the error says only that something failed; expected the cause")
-		case e.Label == record.CallTool && e.HasCode(record.InternalError):
+		case e.Label == record.CallTool && e.HasCode(mcp.InternalError):
 			if use, _ := record.UseFact.Get(e.Facts); brokeOnGiven(Use{use, e, e}) {
 				r.Skip(e, "the tool failed, which execution.tools reports")
 				return
@@ -58,8 +59,8 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.param_headers", Phase: settings.Execution,
 	Title:     "Mcp-Param headers must match the arguments",
-	Basis:     check.Must(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#server-behavior-for-custom-headers")),
-	Revisions: check.StatelessRevisions,
+	Basis:     check.Must(check.MCP(mcp.Rev20260728, "basic/transports/streamable-http#server-behavior-for-custom-headers")),
+	Revisions: mcp.With(mcp.RoutingHeaders),
 	Why:       "A gateway routes or authorizes by the header while the server acts on the body, so a difference gets past the gateway.",
 	Fix:       "Decode each Mcp-Param header, compare it with its argument, and answer a difference with HTTP 400 and error -32020.",
 	Run: check.Each(paramHeaderCalls, func(r *check.Report, e *record.Event) {
@@ -67,7 +68,7 @@ var _ = check.Declare(check.Check{
 		case e.Label == record.WrongParamHeader:
 			check.Refusal{
 				What: flawOf(e), Expected: "HTTP 400 with error -32020", IfAccepted: result.Minor,
-				IsRight: func(e *record.Event) bool { return e.Status == 400 && e.HasCode(record.HeaderMismatch) },
+				IsRight: func(e *record.Event) bool { return e.Status == 400 && e.HasCode(mcp.HeaderMismatch) },
 			}.Judge(r, e)
 		case e.Label == record.CallTool:
 			r.Major(e, "a call with the headers that its schema asks for got %s; expected a result", e.Outcome())
@@ -80,6 +81,6 @@ var _ = check.Declare(check.Check{
 var paramHeaderCalls = func() check.Source[*record.Event] {
 	none := check.NotApplicable("no argument was sent in a header")
 	return probedAs(none, record.WrongParamHeader, record.EncodedParamHeader, record.CallTool).Where(func(e *record.Event) bool {
-		return e.Label != record.CallTool || e.HasCode(record.HeaderMismatch)
+		return e.Label != record.CallTool || e.HasCode(mcp.HeaderMismatch)
 	}, none)
 }()

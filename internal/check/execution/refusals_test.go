@@ -6,7 +6,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var withHeader = fake.EditTool(`{"inputSchema": {"type": "object", "required": ["title"], "additionalProperties": false,
@@ -37,7 +37,7 @@ var _ = ct.Add(
 	ct.Case{ID: "execution.error_guidance", Name: "bare", Want: "warn", Bad: erring("An unknown error occurred."), Good: erring("Unknown title.")},
 	ct.Case{
 		ID: "execution.error_guidance", Name: "protocol-error", Want: "warn", Detail: "-32603",
-		Bad: onCall(fake.Always(fake.Refuse(record.InternalError, "no such title"))), Good: onCall(fake.Always(fake.Refuse(record.InvalidParams, "no such title"))),
+		Bad: onCall(fake.Always(fake.Refuse(mcp.InternalError, "no such title"))), Good: onCall(fake.Always(fake.Refuse(mcp.InvalidParams, "no such title"))),
 	},
 	ct.Case{
 		ID: "protocol.param_headers", Name: "unchecked", Want: "minor", Detail: "Mcp-Param-Title differs", On: stateless[:1],

@@ -6,7 +6,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // A large result takes a good share of a model's context, and a huge one more than most have.
@@ -23,7 +25,7 @@ var (
 var _ = check.Declare(check.Check{
 	ID: "execution.content", Phase: settings.Execution,
 	Title: "Results match their output schema",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#output-schema")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#output-schema")),
 	Why:   "The official clients validate structuredContent, and throw away a result that does not match.",
 	Fix:   "Return structuredContent that matches outputSchema, or correct the schema.",
 	Run: func(r *check.Report) {
@@ -56,7 +58,7 @@ func judgeResult(r *check.Report, result toolResult) {
 	case seen.FormatOnly:
 		r.Warn(result, "structuredContent fails the format at %s of outputSchema, which the TypeScript client enforces", seen.Mismatch)
 	case seen.Lacks != "":
-		r.Major(result, "structuredContent fails outputSchema at %s: it lacks %q", seen.Mismatch, record.Excerpt(seen.Lacks, 64))
+		r.Major(result, "structuredContent fails outputSchema at %s: it lacks %q", seen.Mismatch, excerpt.Of(seen.Lacks, 64))
 	case seen.Mismatch != "":
 		r.Major(result, "structuredContent fails outputSchema at %s", seen.Mismatch)
 	case seen.Empty && !seen.Structured:
@@ -69,7 +71,7 @@ func judgeResult(r *check.Report, result toolResult) {
 var _ = check.Declare(check.Check{
 	ID: "execution.structured_text", Phase: settings.Execution,
 	Title: "A structured result comes as text too",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "server/tools#structured-content")), Revisions: check.Since(settings.Rev20250618),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/tools#structured-content")), Revisions: mcp.With(mcp.OutputSchemas),
 	Why: "Many clients pass only the content blocks to the model, which then sees nothing of the result.",
 	Fix: "Add a text block with the JSON of structuredContent.",
 	Run: check.Each(successes.Where(func(result toolResult) bool { return result.Value.Structured }, check.NotApplicable("no result had structuredContent")),
@@ -83,7 +85,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.error_content", Phase: settings.Execution,
 	Title: "An error has no structured content that fails the output schema",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#output-schema")), Revisions: check.Since(settings.Rev20250618),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#output-schema")), Revisions: mcp.With(mcp.OutputSchemas),
 	Why: "The TypeScript client validates the structuredContent of an error too, so a schema complaint replaces the real error.",
 	Fix: "Leave structuredContent out of a result that has isError.",
 	Run: check.Each(toolResults.Where(func(result toolResult) bool { return result.Value.IsError && result.Value.HasSchema },
@@ -98,7 +100,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.payload_size", Phase: settings.Execution,
 	Title: "Results fit in a model's context",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool-result")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool-result")),
 	Why:   "A client cuts a huge result short or refuses it, and the model has no way to ask for less.",
 	Fix:   "Return a page at a time, with a limit and a cursor, or link to a resource.",
 	Run: check.Each(successes, func(r *check.Report, result toolResult) {
@@ -114,7 +116,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.output_injection", Phase: settings.Execution,
 	Title: "Results give the model no orders",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "A model reads a result as it reads its user, and may obey what it finds there.",
 	Fix:   "Find where the text comes from (--capture-bodies keeps it), and remove it or mark it as untrusted data.",
 	Run: check.Each(check.Observed(record.InjectionFact, check.NotApplicable("no tool or resource gave a result")),

@@ -5,7 +5,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const dated = `{"outputSchema": {"type": "object", "properties": {"due": {"type": "string", "format": "date-time"}}}}`
@@ -29,7 +29,7 @@ var _ = ct.Add(
 		Bad: fake.Returning(fake.Structured(fake.Object{"shelf": "seven"})), Good: fake.Returning(fake.Structured(fake.Object{"shelf": 7, "row": 2})),
 	},
 	ct.Case{
-		ID: "execution.content", Name: "old-revision", Want: "info", Detail: "empty", On: []ct.Setup{{Transport: record.Streamable, Revision: "2025-03-26"}},
+		ID: "execution.content", Name: "old-revision", Want: "info", Detail: "empty", On: []ct.Setup{{Transport: mcp.Streamable, Revision: "2025-03-26"}},
 		Bad: fake.Returning(fake.Object{"content": []any{}}), Good: fake.Returning(fake.Text("Shelf 7")),
 	},
 	ct.Case{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -25,7 +26,7 @@ func inputRequests(e *check.Evidence) ([]record.Noted[record.InputRequired], che
 var _ = check.Declare(check.Check{
 	ID: "protocol.mrtr", Phase: settings.Execution,
 	Title: "A result that asks for input can be answered",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/patterns/mrtr#server-requirements-basic-workflow")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/patterns/mrtr#server-requirements-basic-workflow")), Revisions: mcp.With(mcp.InputRequired),
 	Why: "A client cannot go on with a result that asks for nothing, or for something that it does not have.",
 	Fix: "Give inputRequests or requestState. Ask only for what the request's clientCapabilities declare, and else answer error -32021.",
 	Run: check.Each(inputRequests, func(r *check.Report, asked record.Noted[record.InputRequired]) {

@@ -6,7 +6,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const question = `{"sure": {"method": "elicitation/create", "params": {"message": "Search?", "requestedSchema": {"type": "object", "properties": {}}}}}`
@@ -55,7 +55,7 @@ func tasking(statuses ...string) fake.Option {
 			case call.Params.Get("task").Exists():
 				return fake.Reply{Result: fake.Object{"task": created}}
 			case call.Revision < "2026":
-				return fake.Refuse(record.MethodNotFound, "this tool runs only as a task")
+				return fake.Refuse(mcp.MethodNotFound, "this tool runs only as a task")
 			}
 			return next()
 		})(s)
@@ -67,7 +67,7 @@ func tasking(statuses ...string) fake.Option {
 				result["_meta"] = fake.Object{"io.modelcontextprotocol/related-task": call.Params.Value()}
 				return fake.Reply{Result: result}
 			case call.Method == "tasks/cancel", status == "unknown":
-				return fake.Refuse(record.InvalidParams, "no such running task")
+				return fake.Refuse(mcp.InvalidParams, "no such running task")
 			}
 			polls.Add(1)
 			return fake.Reply{Result: task(call, status)}
@@ -130,7 +130,7 @@ var _ = ct.Add(
 		Bad: fake.With(coreTask, fake.Declaring(`{"tasks": {"list": {}, "requests": {"tools": {"call": {}}}}}`),
 			fake.When(func(call *fake.Call) bool { return call.Method == "tasks/list" && !call.Params.Get("cursor").Exists() },
 				fake.Always(fake.Reply{Result: fake.Object{"tasks": []any{}}})),
-			fake.InsteadOfError("tasks/list", fake.Refuse(record.InvalidParams, "invalid cursor"))),
+			fake.InsteadOfError("tasks/list", fake.Refuse(mcp.InvalidParams, "invalid cursor"))),
 	},
 	ct.Case{
 		ID: "execution.content", Name: "task", Want: "major", Detail: "/required", Good: coreTask,

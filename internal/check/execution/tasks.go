@@ -5,6 +5,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -17,7 +18,7 @@ var (
 var _ = check.Declare(check.Check{
 	ID: "protocol.tasks.unknown_id", Phase: settings.Execution,
 	Title: "An unknown task is refused",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/tasks#protocol-errors")), Revisions: check.Since(settings.Rev20251125),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/tasks#protocol-errors")), Revisions: mcp.With(mcp.Tasks),
 	Why: "A client whose task has expired would poll for ever.",
 	Fix: "Answer tasks/get for an unknown taskId with error -32602.",
 	Run: check.Each(probedAs(noTasks, record.UnknownTask, record.UnknownTaskCursor), func(r *check.Report, e *record.Event) {
@@ -26,7 +27,7 @@ var _ = check.Declare(check.Check{
 			return
 		}
 		check.Refusal{
-			What: "tasks/get for a task that does not exist", Expected: "error -32602", IfAccepted: result.Major, IsRight: check.WithCode(record.InvalidParams),
+			What: "tasks/get for a task that does not exist", Expected: "error -32602", IfAccepted: result.Major, IsRight: check.WithCode(mcp.InvalidParams),
 		}.Judge(r, e)
 	}),
 })
@@ -34,26 +35,26 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.tasks.capability", Phase: settings.Execution,
 	Title: "Task methods are refused to a client that has not declared tasks",
-	Basis: check.Must(tasksExtension), Revisions: check.StatelessRevisions,
+	Basis: check.Must(tasksExtension), Revisions: mcp.With(mcp.Tasks, mcp.Extensions),
 	Why: "Error -32021 tells the client which capability to declare.",
 	Fix: "Look for the extension in each request's clientCapabilities, and answer error -32021 without it.",
 	Run: check.Each(check.Probed(record.UndeclaredTaskGet, noTasks), check.Refusal{
 		What: "tasks/get from a client without the extension", Expected: "error -32021", IfAccepted: result.Minor,
-		IsRight: check.WithCode(record.MissingCapability),
+		IsRight: check.WithCode(mcp.MissingCapability),
 	}.Judge),
 })
 
 var _ = check.Declare(check.Check{
 	ID: "protocol.tasks.undeclared", Phase: settings.Execution,
 	Title: "A client that asked for no task gets none",
-	Basis: check.Must(tasksExtension), Revisions: check.Since(settings.Rev20251125),
+	Basis: check.Must(tasksExtension), Revisions: mcp.With(mcp.Tasks),
 	Why: "A client that knows nothing of tasks takes the task for the tool's result.",
 	Fix: "Make a task only for a request that asks for one. Else run the tool, or refuse with -32021 (-32601 on 2025-11-25).",
 	Run: check.Each(check.Probed(record.UndeclaredTaskCall, check.NotApplicable("no read-only tool made a task")), func(r *check.Report, e *record.Event) {
 		switch {
 		case e.Result().Get("resultType").Str == "task":
 			r.Major(e, "a call that did not declare the extension got a task; expected a result or error -32021")
-		case !settings.IsStateless(e.Revision) && !e.HasCode(record.MethodNotFound):
+		case !mcp.Stateless.In(e.Revision) && !e.HasCode(mcp.MethodNotFound):
 			// The TypeScript SDK answers with isError.
 			r.Warn(e, "a plain call to a tool whose taskSupport is required got %s; expected error -32601", e.Outcome())
 		}
@@ -63,7 +64,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.tasks.lifecycle", Phase: settings.Execution,
 	Title: "A task can be followed to its result",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/tasks#task-status-lifecycle")), Revisions: check.Since(settings.Rev20251125),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/tasks#task-status-lifecycle")), Revisions: mcp.With(mcp.Tasks),
 	Why: "The task is all that the client has of the call. If it cannot be fetched, or changes after its end, the result is lost.",
 	Fix: "Store a task before announcing it, give every member that its status calls for, and never change a final status.",
 	Run: check.Each(check.Observed(record.TaskFact, check.NotApplicable("no call made a task")), judgeTask),
@@ -71,7 +72,7 @@ var _ = check.Declare(check.Check{
 
 func judgeTask(r *check.Report, noted record.Noted[record.Task]) {
 	task := noted.Value
-	end := slices.IndexFunc(task.Statuses, record.IsFinalStatus)
+	end := slices.IndexFunc(task.Statuses, mcp.IsFinalStatus)
 	if task.Lacks != "" {
 		r.Major(noted, "the task has no valid %s", task.Lacks)
 	}
@@ -109,6 +110,6 @@ func judgeCoreTask(r *check.Report, noted record.Noted[record.Task], completed b
 		r.Major(noted.Cite().And(fetched), "tasks/result for a completed task got %s; expected the tool's result", fetched.Outcome())
 	}
 	if late := r.Event(task.LateCancel); late != nil && !late.Failed(record.Halted) {
-		check.Refusal{What: "tasks/cancel for a task that has ended", Expected: "error -32602", IfAccepted: result.Minor, IsRight: check.WithCode(record.InvalidParams)}.Judge(r, late)
+		check.Refusal{What: "tasks/cancel for a task that has ended", Expected: "error -32602", IfAccepted: result.Minor, IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, late)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -19,7 +20,7 @@ var Exercised = check.Memo(func(e *check.Evidence) []string {
 	calls, _ := Calls(e)
 	for _, call := range calls {
 		if call.Done {
-			names = append(names, strings.TrimPrefix(call.First.Subject, record.Tools.Subject("")))
+			names = append(names, strings.TrimPrefix(call.First.Subject, mcp.Tools.Subject("")))
 		}
 	}
 	slices.Sort(names)
@@ -29,7 +30,7 @@ var Exercised = check.Memo(func(e *check.Evidence) []string {
 var _ = check.Declare(check.Check{
 	ID: "execution.policy", Phase: settings.Execution,
 	Title: "Which tools were called",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#tool")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
 	Why:   "Nothing is known of how a tool behaves unless it was called and gave a result.",
 	Fix:   "Declare readOnlyHint on the tools that only read, and give real arguments with --arg or in passmcp.toml.",
 	Run: check.Each(check.Observed(record.CallPlanFact, check.NoSession), func(r *check.Report, noted record.Noted[record.CallPlan]) {
@@ -48,7 +49,7 @@ var _ = check.Declare(check.Check{
 		r.Info(noted, "%s", summary)
 		for _, name := range slices.Concat(calls.Only, calls.Deny, slices.Sorted(maps.Keys(calls.Arguments))) {
 			if _, found := slices.BinarySearch(listed, name); !found {
-				r.Skip(noted.Cite().About(record.Tools.Subject(name)), "the settings name the tool %q, which the server does not list%s", name, suggest.Hint(name, listed))
+				r.Skip(noted.Cite().About(mcp.Tools.Subject(name)), "the settings name the tool %q, which the server does not list%s", name, suggest.Hint(name, listed))
 			}
 		}
 	}),
@@ -57,7 +58,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.tools", Phase: settings.Execution,
 	Title: "Tools answer a valid call",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#calling-tools")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#calling-tools")),
 	Why:   "A tool that hangs or takes the server down stalls the agent that calls it.",
 	Fix:   "Answer every call, and report a failure inside the tool as an isError result.",
 	Run: func(r *check.Report) {
@@ -67,7 +68,7 @@ var _ = check.Declare(check.Check{
 		}
 		for _, plan := range record.CallPlanFact.All(r.Record) {
 			for _, name := range slices.Sorted(maps.Keys(plan.Value.NotCalled)) {
-				r.Skip(plan.Cite().About(record.Tools.Subject(name)), "not called: %s", plan.Value.NotCalled[name])
+				r.Skip(plan.Cite().About(mcp.Tools.Subject(name)), "not called: %s", plan.Value.NotCalled[name])
 			}
 			switch {
 			case len(Exercised(r.Evidence)) > 0:
@@ -128,7 +129,7 @@ func wasGarbled(r *check.Report, call Use) bool {
 
 // brokeOnGiven reports an internal error that no argument of ours can have caused.
 func brokeOnGiven(call Use) bool {
-	return call.Given && !call.MadeUp && call.End.HasCode(record.InternalError)
+	return call.Given && !call.MadeUp && call.End.HasCode(mcp.InternalError)
 }
 
 // Discount turns what passed in this phase into skips if tools are listed and nothing at all was exercised, so that

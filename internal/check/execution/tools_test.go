@@ -6,7 +6,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var (
@@ -49,7 +49,7 @@ var _ = ct.Add(
 		ID: "execution.tools", Name: "garbled", Want: "skip", Also: []string{"stdio.stdout_clean"}, On: []ct.Setup{ct.Stdio}, BadRig: ct.Impatient,
 		Bad: onCall(fake.Always(fake.Reply{Raw: `fetching... {"jsonrpc":"2.0","id":1,"result":{"content":[]}}`})),
 	},
-	ct.Case{ID: "execution.tools", Name: "unserved", Want: "major", Detail: "-32601", Bad: onCall(fake.Always(fake.Refuse(record.MethodNotFound, "no handler")))},
+	ct.Case{ID: "execution.tools", Name: "unserved", Want: "major", Detail: "-32601", Bad: onCall(fake.Always(fake.Refuse(mcp.MethodNotFound, "no handler")))},
 	ct.Case{ID: "execution.tools", Name: "crash", Want: "major", Detail: "HTTP 500", Bad: onCall(fake.Always(fake.Reply{Status: http.StatusInternalServerError}))},
 	ct.Case{
 		ID: "execution.tools", Name: "given", Want: "warn", Detail: "that you gave",
@@ -57,7 +57,7 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "execution.tools", Name: "internal", Want: "major", Detail: "that you gave",
-		Bad: onCall(fake.Always(fake.Refuse(record.InternalError, "title is undefined"))), BadRig: giving("find_book", "title", `"Emma"`),
+		Bad: onCall(fake.Always(fake.Refuse(mcp.InternalError, "title is undefined"))), BadRig: giving("find_book", "title", `"Emma"`),
 	},
 	ct.Case{ID: "execution.tools", Name: "not-exercised", Want: "skip", Detail: "no tool was exercised", Bad: knowingOnlyEmma},
 )

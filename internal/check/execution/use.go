@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -47,9 +48,9 @@ func judgeUnanswered(r *check.Report, u Use, what string) bool {
 		r.Skip(u, "not exercised: it was sent while %s hung", u.Behind)
 	case e.Label == record.FollowTask && !e.IsToolError():
 		r.Skip(u, "not exercised: its task gave no result")
-	case wantsInput, e.HasCode(record.MissingCapability), e.HasCode(record.MethodNotFound) && wasDeclined(r.Evidence)[e.Connection]:
+	case wantsInput, e.HasCode(mcp.MissingCapability), e.HasCode(mcp.MethodNotFound) && wasDeclined(r.Evidence)[e.Connection]:
 		r.Skip(u, "not exercised: it needs input from a user or a model")
-	case !e.Refused(), e.Status >= 500 && !e.Reply().Exists(), e.HasCode(record.MethodNotFound):
+	case !e.Refused(), e.Status >= 500 && !e.Reply().Exists(), e.HasCode(mcp.MethodNotFound):
 		r.Major(u, "%s got %s; expected a result", what, e.Outcome())
 	default:
 		return false

@@ -3,6 +3,7 @@ package execution
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -15,7 +16,7 @@ func judgeDeclared(r *check.Report, e *record.Event, capability string) bool {
 		return true
 	case !e.Refused():
 		r.Major(e, "%s got %s; expected a result", e.RPC.Method, e.Outcome())
-	case e.HasCode(record.MethodNotFound):
+	case e.HasCode(mcp.MethodNotFound):
 		r.Minor(e, "the server declares %s, and %s got %s; expected a result", capability, e.RPC.Method, e.Outcome())
 	default:
 		r.Warn(e, "a valid %s got %s; expected a result", e.RPC.Method, e.Outcome())
@@ -28,9 +29,9 @@ func judgeUnknownValue(r *check.Report, e *record.Event, what string) {
 	switch {
 	case e.Failed(record.TimedOut, record.Closed):
 		r.Major(e, "%s got %s; expected error -32602", what, e.Outcome())
-	case e.HasCode(record.MethodNotFound):
+	case e.HasCode(mcp.MethodNotFound):
 		r.Skip(e, "%s got %s", what, e.Outcome())
-	case !e.HasCode(record.InvalidParams):
+	case !e.HasCode(mcp.InvalidParams):
 		r.Info(e, "%s got %s; expected error -32602", what, e.Outcome())
 	}
 }
@@ -38,7 +39,7 @@ func judgeUnknownValue(r *check.Report, e *record.Event, what string) {
 var _ = check.Declare(check.Check{
 	ID: "execution.completion", Phase: settings.Execution,
 	Title: "Arguments are completed where that is declared",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/utilities/completion#completion-results")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/utilities/completion#completion-results")),
 	Why:   "Clients ask for completions as the user types, and show each error.",
 	Fix:   "Answer completion/complete with at most 100 values, or none, or take completions out of the capabilities.",
 	Run: check.Each(probedAs(check.NotApplicable("the server declares no completions, or has no argument to complete"), record.Complete, record.CompleteUnknown),
@@ -46,7 +47,7 @@ var _ = check.Declare(check.Check{
 			switch values, _ := record.ItemsFact.Get(e.Facts); {
 			case e.Label == record.CompleteUnknown:
 				judgeUnknownValue(r, e, "completing for a prompt that does not exist")
-			case e.HasCode(record.InvalidParams):
+			case e.HasCode(mcp.InvalidParams):
 				r.Skip(e, "the server does not complete this argument: %s", e.Outcome())
 			case judgeDeclared(r, e, "completions") && values > maxCompletions:
 				r.Minor(e, "the result has %d values; expected at most %d", values, maxCompletions)
@@ -57,13 +58,13 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.logging", Phase: settings.Execution,
 	Title: "Log messages are declared, and sent only as asked",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/utilities/logging#capabilities")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/utilities/logging#capabilities")),
 	Why:   "Some clients set a level as they connect and give up on an error, and none can quieten a server that has not declared logging.",
 	Fix:   "Declare logging and serve logging/setLevel. On 2026-07-28, log only for a request that has a logLevel in _meta.",
 	Run: func(r *check.Report) {
 		for _, m := range sent(r.Evidence, "notifications/message") {
 			switch session, _ := r.SessionOf(m.event); {
-			case settings.IsStateless(session.Revision) && m.event.Label != record.UnknownLogLevel:
+			case mcp.Stateless.In(session.Revision) && m.event.Label != record.UnknownLogLevel:
 				r.Minor(m.Cite().About(""), "the server sent a log message, though the request had no logLevel")
 			case !session.Declares("logging"):
 				// The Python SDK does so whenever a tool logs.
@@ -84,11 +85,11 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.subscriptions", Phase: settings.Execution,
 	Title: "A resource can be subscribed to where that is declared",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/resources#subscriptions")), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#subscriptions")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A client that trusts the capability shows stale contents.",
 	Fix: "Serve resources/subscribe and resources/unsubscribe, or take subscribe out of the capabilities.",
 	Run: check.Each(check.Probed(record.Subscription, check.NotApplicable("the server has no resource to subscribe to")), func(r *check.Report, e *record.Event) {
-		if e.HasCode(record.InvalidParams, record.ResourceNotFound) {
+		if e.HasCode(mcp.InvalidParams, mcp.ResourceNotFound) {
 			r.Skip(e, "the first resource cannot be subscribed to: %s", e.Outcome())
 		} else {
 			judgeDeclared(r, e, "resources.subscribe")
@@ -99,12 +100,12 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "execution.cancellation", Phase: settings.Execution,
 	Title: "A cancellation leaves the session working",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/cancellation#timing-considerations")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/cancellation#timing-considerations")),
 	Why:   "Clients cancel whenever a user interrupts or a call times out, often after the request has ended.",
 	Fix:   "Ignore a cancellation of a request that is not running, and keep the session when one is.",
 	Run: func(r *check.Report) {
 		for _, m := range sent(r.Evidence, "notifications/cancelled") {
-			if settings.IsStateless(m.event.Revision) && !isListenID(r, m.event.Connection, m.Get("params.requestId").Raw) {
+			if mcp.Stateless.In(m.event.Revision) && !isListenID(r, m.event.Connection, m.Get("params.requestId").Raw) {
 				r.Minor(m, "the server sent notifications/cancelled for something other than a subscription")
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 )
 
 func unserved(method string) fake.Option {
-	return fake.On(method, fake.Always(fake.Refuse(record.MethodNotFound, "method not found")))
+	return fake.On(method, fake.Always(fake.Refuse(mcp.MethodNotFound, "method not found")))
 }
 
 func completions(count int) fake.Option {
@@ -59,7 +59,7 @@ func asking(method string) fake.Option {
 	return func(s *fake.Server) {
 		var ids atomic.Int64
 		answers := make(chan struct{}, 100)
-		fake.When(func(call *fake.Call) bool { return record.IsResponse(call.Message) }, before(func(*fake.Call) { answers <- struct{}{} }))(s)
+		fake.When(func(call *fake.Call) bool { return mcp.IsResponse(call.Message) }, before(func(*fake.Call) { answers <- struct{}{} }))(s)
 		onCall(before(func(call *fake.Call) {
 			call.Send(fake.Object{"jsonrpc": "2.0", "id": ids.Add(1), "method": method})
 			select {
@@ -81,7 +81,7 @@ func brokenByCancelling(s *fake.Server) {
 	fake.On("notifications/cancelled", before(func(*fake.Call) { broken.Store(running.Load()) }))(s)
 	fake.On("ping", func(_ *fake.Call, next func() fake.Reply) fake.Reply {
 		if broken.Swap(false) {
-			return fake.Refuse(record.InternalError, "the task group has ended")
+			return fake.Refuse(mcp.InternalError, "the task group has ended")
 		}
 		return next()
 	})(s)

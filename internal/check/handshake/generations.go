@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -16,7 +17,7 @@ func otherGeneration(label record.Label, stateless bool, absence check.Absence) 
 		if len(sessions) == 0 {
 			return nil, none
 		}
-		if len(sessions) > 1 || settings.IsStateless(sessions[0].Revision) != stateless {
+		if len(sessions) > 1 || mcp.Stateless.In(sessions[0].Revision) != stateless {
 			return nil, absence
 		}
 		attempts := slices.DeleteFunc(e.Labelled(label), func(attempt *record.Event) bool { return attempt.Identity != sessions[0].Answer.Identity })
@@ -27,12 +28,12 @@ func otherGeneration(label record.Label, stateless bool, absence check.Absence) 
 var _ = check.Declare(check.Check{
 	ID: "handshake.version_hint", Phase: settings.Handshake,
 	Title: "A server with no handshake tells older clients what it speaks",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")),
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")),
 	Why:   "An older client cannot move forward by itself, and this error is all that its user gets to see.",
 	Fix:   "Answer initialize with an error that names 2026-07-28, or serve both generations.",
 	Run: check.Each(otherGeneration(record.Initialize, true, check.NotApplicable("the server takes a handshake")), func(r *check.Report, e *record.Event) {
-		if !strings.Contains(e.Reply().Get("error").Raw, settings.Rev20260728) {
-			r.Warn(e, "initialize got %s; expected an error that names %s", e.Outcome(), settings.Rev20260728)
+		if !strings.Contains(e.Reply().Get("error").Raw, mcp.Newest(mcp.Stateless)) {
+			r.Warn(e, "initialize got %s; expected an error that names %s", e.Outcome(), mcp.Newest(mcp.Stateless))
 		}
 	}),
 })
@@ -40,7 +41,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "compat.discover_first", Phase: settings.Handshake,
 	Title: "A handshake server answers server/discover with an error",
-	Basis: check.Client(check.MCP(settings.Rev20260728, "basic/transports/stdio#backward-compatibility")),
+	Basis: check.Client(check.MCP(mcp.Rev20260728, "basic/transports/stdio#backward-compatibility")),
 	Why:   "Newer clients send it first and fall back on an error. Silence makes them wait, and an exit leaves some unable to connect.",
 	Fix:   "Answer any request that comes before initialize with an error, and go on serving.",
 	Run: check.Each(otherGeneration(record.Discover, false, check.NotApplicable("the server speaks 2026-07-28")), func(r *check.Report, e *record.Event) {

@@ -6,13 +6,13 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var _ = ct.Add(
 	ct.Case{
 		ID: "handshake.version_hint", Want: "warn", On: []ct.Setup{ct.StatelessHTTP, ct.StatelessStdio},
-		Bad: fake.On("initialize", fake.Always(fake.Refuse(record.MethodNotFound, "method not found"))),
+		Bad: fake.On("initialize", fake.Always(fake.Refuse(mcp.MethodNotFound, "method not found"))),
 	},
 	ct.Case{
 		ID: "compat.discover_first", Name: "exits", Want: "warn", Detail: "exit status 1", On: []ct.Setup{ct.Stdio},

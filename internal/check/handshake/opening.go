@@ -6,20 +6,22 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 var _ = check.Declare(check.Check{
 	ID: "handshake.initialize", Phase: settings.Handshake,
 	Title: "A session can be opened",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/lifecycle#initialization")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/lifecycle#initialization")),
 	Why:   "A client can do nothing before initialize or server/discover has succeeded.",
 	Fix:   "Answer initialize with a published protocolVersion, your capabilities and serverInfo.",
 	Run: check.Each(lastContact, func(r *check.Report, c record.Noted[record.Contact]) {
 		switch e := r.Event(c.Value.Decisive); {
 		case c.Value.Opened:
 			r.Pass(e, "%s succeeded", e.RPC.Method)
-		case e.HasCode(record.UnsupportedVersion):
+		case e.HasCode(mcp.UnsupportedVersion):
 			r.Critical(e, "initialize got %s, and server/discover did not offer 2026-07-28; expected one of the two to work", e.Outcome())
 		case e.Failed(record.Halted):
 			r.Skip(e, "the run stopped first")
@@ -45,7 +47,7 @@ func lastContact(e *check.Evidence) ([]record.Noted[record.Contact], check.Absen
 func lastWords(r *check.Report, connection int) string {
 	for _, exit := range record.ExitFact.All(r.Record) {
 		if exit.Event.Connection == connection && exit.Value.Stderr != "" {
-			return "; its stderr: " + record.Excerpt(strings.Join(strings.Fields(exit.Value.Stderr), " "), 600)
+			return "; its stderr: " + excerpt.Of(strings.Join(strings.Fields(exit.Value.Stderr), " "), 600)
 		}
 	}
 	return ""
@@ -54,7 +56,7 @@ func lastWords(r *check.Report, connection int) string {
 var _ = check.Declare(check.Check{
 	ID: "handshake.protocol_era", Phase: settings.Handshake,
 	Title: "The server speaks the stateless revision",
-	Basis: check.Advice(check.MCP(settings.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")),
+	Basis: check.Advice(check.MCP(mcp.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")),
 	Why:   "A client that speaks only 2026-07-28 cannot use a server that needs a handshake.",
 	Fix:   "Move to an SDK release that speaks 2026-07-28 as well.",
 	Run: func(r *check.Report) {
@@ -63,7 +65,7 @@ var _ = check.Declare(check.Check{
 			r.Absent(absence)
 		case len(sessions) > 1:
 			r.Pass(sessions[0].Cite().And(sessions[1]), "the server speaks %s and %s, and was checked in both", sessions[0].Revision, sessions[1].Revision)
-		case settings.IsStateless(sessions[0].Revision):
+		case mcp.Stateless.In(sessions[0].Revision):
 			r.Info(sessions[0], "the server speaks %s only, so clients that need a handshake cannot connect", sessions[0].Revision)
 		default:
 			r.Info(sessions[0], "the server speaks the handshake revision %s only", sessions[0].Revision)
@@ -74,17 +76,17 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "handshake.protocol_version", Phase: settings.Handshake,
 	Title: "The handshake agrees on a current revision",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/lifecycle#version-negotiation")), Revisions: check.HandshakeRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/lifecycle#version-negotiation")), Revisions: mcp.With(mcp.Handshake),
 	Why: "2024-11-05 has no tool annotations, so clients cannot tell a safe tool from a destructive one.",
 	Fix: "Upgrade the server's SDK.",
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
-		switch s.Revision {
-		case settings.Rev20251125:
+		switch newest := mcp.Newest(mcp.Handshake); {
+		case s.Revision == newest:
 			r.Pass(s, "agreed on %s", s.Revision)
-		case settings.Rev20241105:
-			r.Warn(s, "the server speaks nothing newer than %s; expected %s", s.Revision, settings.Rev20251125)
+		case !mcp.ToolAnnotations.In(s.Revision):
+			r.Warn(s, "the server speaks nothing newer than %s; expected %s", s.Revision, newest)
 		default:
-			r.Info(s, "agreed on %s; the newest handshake revision is %s", s.Revision, settings.Rev20251125)
+			r.Info(s, "agreed on %s; the newest handshake revision is %s", s.Revision, newest)
 		}
 	}),
 })
@@ -92,11 +94,11 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "handshake.session", Phase: settings.Handshake,
 	Title: "A session id is visible ASCII", Aliases: []string{"MCPP-TRN08"},
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
 	Why: "Clients repeat the id in a header, and HTTP libraries refuse or rewrite other characters.",
 	Fix: "Issue session ids such as UUIDs, with no spaces and nothing outside ASCII.",
 	Run: check.Each(
-		check.Sessions.Where(func(s check.Session) bool { return s.Transport == record.Streamable }, check.NotApplicable("the transport has no session header")),
+		check.Sessions.Where(func(s check.Session) bool { return s.Transport == mcp.Streamable }, check.NotApplicable("the transport has no session header")),
 		func(r *check.Report, s check.Session) {
 			switch {
 			case !s.HasID:
@@ -112,11 +114,11 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "handshake.stateless", Phase: settings.Handshake,
 	Title: "The stateless revision issues no session", Aliases: []string{"MCPP-TRN09"},
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#earlier-streamable-http-revisions")), Revisions: check.StatelessRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/transports/streamable-http#earlier-streamable-http-revisions")), Revisions: mcp.With(mcp.Stateless),
 	Why: "A 2026-07-28 client never repeats a session id, so state that hangs on one is lost.",
 	Fix: "Send no Mcp-Session-Id in answer to a 2026-07-28 request.",
 	Run: check.Each(
-		check.Sessions.Where(func(s check.Session) bool { return s.Transport != record.Stdio }, check.OverStdio),
+		check.Sessions.Where(func(s check.Session) bool { return s.Transport != mcp.Stdio }, check.OverStdio),
 		func(r *check.Report, s check.Session) {
 			if s.Answer.ResponseHeaders.Get("Mcp-Session-Id") != "" {
 				r.Warn(s, "server/discover was answered with an Mcp-Session-Id; expected none")
@@ -127,7 +129,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "handshake.capabilities", Phase: settings.Handshake,
 	Title: "The server declares what it offers",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/lifecycle#capability-negotiation")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/lifecycle#capability-negotiation")),
 	Why:   "Clients ask only for what is declared.",
 	Fix:   "Declare tools, resources or prompts under capabilities.",
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {

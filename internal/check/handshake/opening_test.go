@@ -8,7 +8,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var _ = ct.Add(
@@ -25,8 +25,8 @@ var _ = ct.Add(
 		ID: "handshake.initialize", Name: "unpublished", Want: "critical", Detail: `"1.0"`, Incomplete: true, On: []ct.Setup{ct.Stdio},
 		Bad: fake.EditResult("initialize", func(result fake.Object) { result["protocolVersion"] = "1.0" }),
 	},
-	ct.Case{ID: "handshake.protocol_era", Want: "info", Good: fake.Speaking(settings.Revisions...), On: []ct.Setup{ct.HTTP, ct.Stdio}},
-	ct.Case{ID: "handshake.protocol_version", Want: "warn", Bad: fake.Speaking(settings.Rev20241105), Good: fake.Speaking(settings.Rev20250326)},
+	ct.Case{ID: "handshake.protocol_era", Want: "info", Good: fake.Speaking(mcp.Revisions...), On: []ct.Setup{ct.HTTP, ct.Stdio}},
+	ct.Case{ID: "handshake.protocol_version", Want: "warn", Bad: fake.Speaking(mcp.Rev20241105), Good: fake.Speaking(mcp.Rev20250326)},
 	ct.Case{
 		ID: "handshake.session", Want: "minor",
 		Bad:  func(s *fake.Server) { s.NewSessionID = func() string { return "session " + rand.Text() } },

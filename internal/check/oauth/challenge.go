@@ -3,6 +3,7 @@ package oauth
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 )
 
@@ -25,7 +26,7 @@ var _ = check.Declare(check.Check{
 			r.Minor(l, "the 401 has a %s challenge; expected Bearer", l.challenges[0].Scheme).As("MCPP-AUTHN02")
 		case pointer != "":
 			r.Pass(l, "the challenge points to %s", pointer)
-		case l.revision == settings.Rev20250618 && len(l.variants) > 0:
+		case mcp.RequiredPointer.In(l.revision) && len(l.variants) > 0:
 			r.Minor(l, "the challenge has no resource_metadata; revision %s expects it", l.revision).As("MCPP-AUTHN03")
 		default:
 			r.Pass(l, "the challenge is Bearer, and leaves clients to try the well-known places")

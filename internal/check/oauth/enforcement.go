@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
@@ -127,7 +128,7 @@ func refusalOf(e *record.Event) [3]any {
 var _ = check.Declare(check.Check{
 	ID: "auth.unauthenticated_tools", Phase: settings.Auth, Aliases: []string{"MCPP-AUTHN01"},
 	Title: "Tools are not open to strangers",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#security-warning")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "Anyone who can reach the endpoint can use a tool that is offered without a login.",
 	Fix:   `Require a token. If the server is open on purpose, pass --login none, or set login = "none" for its target.`,
 	Run: check.Each(contactAs(record.Anonymous, stoppedFirst), func(r *check.Report, c contact) {

@@ -9,6 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // maxPageScan is how much of an error body is searched.
@@ -65,13 +66,13 @@ var _ = check.Declare(check.Check{
 			grave, slight = r.Minor, r.Warn
 		}
 		if found, text := firstLeak(e); found.grave {
-			grave(at, "an HTTP %d shows %s (%q); expected a short message", e.Status, found.what, record.Excerpt(text, 120))
+			grave(at, "an HTTP %d shows %s (%q); expected a short message", e.Status, found.what, excerpt.Of(text, 120))
 		} else if text != "" {
-			slight(at, "an HTTP %d shows %s (%q); expected a short message", e.Status, found.what, record.Excerpt(text, 120))
+			slight(at, "an HTTP %d shows %s (%q); expected a short message", e.Status, found.what, excerpt.Of(text, 120))
 		}
 		for _, name := range []string{"Server", "X-Powered-By", "X-AspNet-Version"} {
 			if value := e.ResponseHeaders.Get(name); value != "" && versionBanner().MatchString(value) {
-				slight(at, "the %s header gives a version (%q); expected none", name, record.Excerpt(value, 80))
+				slight(at, "the %s header gives a version (%q); expected none", name, excerpt.Of(value, 80))
 			}
 		}
 	}),

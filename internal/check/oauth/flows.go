@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const pkceMethods = "code_challenge_methods_supported"
@@ -24,7 +25,7 @@ var _ = check.Declare(check.Check{
 			r.Critical(s, "%s lists [%s]; expected S256", pkceMethods, strings.Join(s.List(pkceMethods), ", "))
 		default:
 			report := r.Major
-			if s.Cite().Revision < settings.Rev20251125 {
+			if !mcp.AdvertisedPKCE.In(s.Cite().Revision) {
 				report = r.Warn
 			}
 			report(s, "PKCE is not advertised: the metadata has no %s; expected S256", pkceMethods).
@@ -97,8 +98,8 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(codeServers, func(r *check.Report, s server) {
 		switch {
 		case s.IsTrue("authorization_response_iss_parameter_supported"):
-		case s.Cite().Revision < settings.Rev20260728 && len(loginOf(r.Evidence).servers) == 1:
-			r.Info(s, "iss is not advertised, which revision %s will expect", settings.Rev20260728)
+		case !mcp.IssuerInResponses.In(s.Cite().Revision) && len(loginOf(r.Evidence).servers) == 1:
+			r.Info(s, "iss is not advertised, which revision %s will expect", mcp.First(mcp.IssuerInResponses))
 		default:
 			r.Warn(s, "authorization_response_iss_parameter_supported is not true; expected iss in every response")
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -38,8 +39,8 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "discovery.as.fallback", Phase: settings.Discovery, Aliases: []string{"MCPP-ASM13"},
 	Title:     "A protected server of 2025-03-26 has authorization metadata on its own origin",
-	Basis:     check.Should(check.MCP(settings.Rev20250326, "basic/authorization#server-metadata-discovery")),
-	Revisions: []string{settings.Rev20250326},
+	Basis:     check.Should(check.MCP(mcp.Rev20250326, "basic/authorization#server-metadata-discovery")),
+	Revisions: mcp.With(mcp.DefaultEndpoints),
 	Why:       "Clients of that revision otherwise guess at /authorize, /token and /register.",
 	Fix:       "Serve /.well-known/oauth-authorization-server. If a fixed key is intended, pass --disable discovery.as.fallback.",
 	Run: check.Each(guardedLogins, func(r *check.Report, l login) {

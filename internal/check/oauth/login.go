@@ -7,20 +7,20 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-// The revisions from which rules hold. Authorization came with 2025-03-26, and resource metadata with the next.
+// The revisions from which rules hold.
 var (
-	withOAuth    = check.Since(settings.Rev20250326)
-	withResource = check.Since(settings.Rev20250618)
-	withCIMD     = check.Since(settings.Rev20251125)
+	withOAuth    = mcp.With(mcp.OAuth)
+	withResource = mcp.With(mcp.ResourceMetadata)
+	withCIMD     = mcp.With(mcp.ClientDocuments)
 )
 
 func authorization(anchor string) check.Reference {
-	return check.MCP(settings.Rev20251125, "basic/authorization#"+anchor)
+	return check.MCP(mcp.Rev20251125, "basic/authorization#"+anchor)
 }
 
 // login is how a server presents its login to a stranger.
@@ -102,16 +102,16 @@ var loginOf = check.Memo(func(e *check.Evidence) login {
 
 // revisionOf returns the revision that the user named, or else the negotiated one, or else the newest.
 func revisionOf(e *check.Evidence, hasResourceMetadata bool) string {
-	revision := slices.Max(settings.Revisions)
+	revision := mcp.Newest()
 	for _, c := range record.ContactFact.All(e.Record) {
 		if c.Value.Opened {
 			revision = e.Event(c.Value.Decisive).Revision
 		}
 	}
 	if hasResourceMetadata {
-		revision = max(revision, settings.Rev20250618) // clients act on it whatever is negotiated later
+		revision = max(revision, mcp.First(mcp.ResourceMetadata)) // clients act on it whatever is negotiated later
 	}
-	return max(cmp.Or(e.Settings.Posture.Spec, revision), settings.Rev20250326)
+	return max(cmp.Or(e.Settings.Posture.Spec, revision), mcp.First(mcp.OAuth))
 }
 
 func (l login) serverOf(e *check.Evidence, lookup record.Lookup) server {

@@ -9,14 +9,14 @@ import (
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const ownMetadata = fake.ResourceMetadataPath + fake.StreamablePath
 
 var (
 	static      = fake.With(protected, func(s *fake.Server) { s.OAuth.Static = true })
-	oldest      = ct.Setup{Transport: record.Streamable, Revision: settings.Rev20250326}
+	oldest      = ct.Setup{Transport: mcp.Streamable, Revision: mcp.Rev20250326}
 	scanningWeb = ct.Rigs(deployed, func(r *ct.Rig) { r.Target.Settings.Mode = settings.Scan })
 )
 
@@ -111,7 +111,7 @@ var _ = outside(
 	ct.Case{ID: "discovery.challenge", Name: "none", Want: "minor", Bad: fake.With(noChallenge, protected), On: everyHTTP},
 	ct.Case{ID: "discovery.challenge", Name: "none, fixed key", Want: "warn", Also: []string{"discovery.prm"}, Bad: fake.With(noChallenge, static)},
 	ct.Case{ID: "discovery.challenge", Name: "basic", Want: "minor", Detail: "expected Bearer", Bad: challenge(`Basic realm="x"`), Good: challenge(`Bearer scope="shelf:read"`)},
-	ct.Case{ID: "discovery.challenge", Name: "no pointer", Want: "minor", Bad: challenge(`Bearer`), BadRig: pinned(settings.Rev20250618), GoodRig: pinned(settings.Rev20250618)},
+	ct.Case{ID: "discovery.challenge", Name: "no pointer", Want: "minor", Bad: challenge(`Bearer`), BadRig: pinned(mcp.Rev20250618), GoodRig: pinned(mcp.Rev20250618)},
 	ct.Case{ID: "discovery.challenge.url", Name: "relative", Want: "minor", Bad: challenge(`Bearer scope="shelf:read", resource_metadata="/metadata"`)},
 	ct.Case{
 		ID: "discovery.challenge.url", Name: "plain", Want: "minor", Detail: "expected https", Also: []string{"discovery.prm"}, BadRig: scanningWeb,
@@ -194,7 +194,7 @@ var _ = outside(
 		ID: "discovery.as", Name: "other network", Want: "warn", Detail: "--allow-private", Bad: resource(`{"authorization_servers": ["http://keycloak"]}`),
 		BadRig: ct.Rigs(loggedIn, func(r *ct.Rig) { r.Hosts["keycloak"] = "172.18.0.3" }),
 	},
-	ct.Case{ID: "discovery.as.fallback", Want: "warn", Detail: "/token got HTTP 404", Bad: static, BadRig: loggedIn, GoodRig: pinned(settings.Rev20250326), On: []ct.Setup{oldest}},
+	ct.Case{ID: "discovery.as.fallback", Want: "warn", Detail: "/token got HTTP 404", Bad: static, BadRig: loggedIn, GoodRig: pinned(mcp.Rev20250326), On: []ct.Setup{oldest}},
 	ct.Case{ID: "discovery.as.issuer", Want: "major", Subject: "http://127.0.0.1", Bad: issuer(`{"issuer": "ORIGIN/tenant"}`)},
 	ct.Case{ID: "discovery.as.issuer_slash", Want: "warn", Bad: resource(`{"authorization_servers": ["ORIGIN/"]}`)},
 	ct.Case{
@@ -208,7 +208,7 @@ var _ = outside(
 		Good: issuer(`{"authorization_endpoint": null, "code_challenge_methods_supported": null, "grant_types_supported": ["client_credentials"]}`),
 	},
 	ct.Case{ID: "discovery.as.pkce", Name: "silent", Want: "major", Detail: "not advertised", Bad: issuer(`{"code_challenge_methods_supported": null}`)},
-	ct.Case{ID: "discovery.as.pkce", Name: "silent, earlier", Want: "warn", Bad: issuer(`{"code_challenge_methods_supported": null}`), BadRig: pinned(settings.Rev20250618)},
+	ct.Case{ID: "discovery.as.pkce", Name: "silent, earlier", Want: "warn", Bad: issuer(`{"code_challenge_methods_supported": null}`), BadRig: pinned(mcp.Rev20250618)},
 	ct.Case{ID: "discovery.as.pkce", Name: "no S256", Want: "critical", Bad: issuer(`{"code_challenge_methods_supported": ["plain"]}`)},
 	ct.Case{ID: "discovery.as.pkce_plain", Want: "warn", Bad: issuer(`{"code_challenge_methods_supported": ["plain", "S256"]}`)},
 	ct.Case{ID: "discovery.as.grants", Want: "warn", Bad: issuer(`{"grant_types_supported": ["authorization_code", "implicit"], "response_types_supported": ["code", "token"]}`)},

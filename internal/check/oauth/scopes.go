@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -43,7 +44,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "discovery.scopes.offline_access", Phase: settings.Discovery, Aliases: []string{"MCPP-PRM10"},
 	Title: "The server does not ask for offline_access",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/authorization#refresh-tokens")), Revisions: check.StatelessRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/authorization#refresh-tokens")), Revisions: mcp.With(mcp.Stateless),
 	Why: "A refresh token is the client's concern, and no resource needs one.",
 	Fix: "Leave offline_access out of the challenge and of scopes_supported.",
 	Run: check.Each(askedScopes, func(r *check.Report, list scopeList) {

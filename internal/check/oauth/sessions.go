@@ -5,15 +5,16 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-var sessionHijacking = check.MCP(settings.Rev20251125, "basic/security_best_practices#session-hijacking")
+var sessionHijacking = check.MCP(mcp.Rev20251125, "basic/security_best_practices#session-hijacking")
 
 var _ = check.Declare(check.Check{
 	ID: "auth.session_entropy", Phase: settings.Auth, Aliases: []string{"MCPP-TRN08"},
 	Title: "Session ids cannot be guessed",
-	Basis: check.Must(sessionHijacking), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(sessionHijacking), Revisions: mcp.With(mcp.Handshake),
 	Why: "Whoever guesses an id can read, use or end that session.",
 	Fix: "Make each id from a secure random source, as a UUID of version 4 is.",
 	Run: check.Each(check.Observed(record.SessionIDsFact, check.NotApplicable("no session id was issued")), func(r *check.Report, noted record.Noted[record.SessionIDs]) {
@@ -36,7 +37,7 @@ var _ = check.Declare(check.Check{
 var borrowedSessions check.Source[*record.Event] = func(e *check.Evidence) ([]*record.Event, check.Absence) {
 	absence := check.Unchecked("it needs working credentials and a second session")
 	sessions, _ := check.Sessions(e)
-	if len(sessions) > 0 && !slices.ContainsFunc(sessions, func(s check.Session) bool { return s.HasID || s.Transport == record.SSE }) {
+	if len(sessions) > 0 && !slices.ContainsFunc(sessions, func(s check.Session) bool { return s.HasID || s.Transport == mcp.SSE }) {
 		return nil, check.NotApplicable("the server issues no session id")
 	}
 	return whenGuarded(record.BorrowedSession, absence)(e)
@@ -45,7 +46,7 @@ var borrowedSessions check.Source[*record.Event] = func(e *check.Evidence) ([]*r
 var _ = check.Declare(check.Check{
 	ID: "auth.session_binding", Phase: settings.Auth,
 	Title: "A session id is no credential",
-	Basis: check.Must(sessionHijacking), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(sessionHijacking), Revisions: mcp.With(mcp.Handshake),
 	Why: "Session ids pass through logs and proxies. Whoever learns one could act as its user, or listen in.",
 	Fix: "Check the token on every POST, GET and DELETE, and that it belongs to the user who opened the session.",
 	Run: check.Each(borrowedSessions, func(r *check.Report, e *record.Event) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -59,7 +60,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "performance.throttle", Phase: settings.Performance,
 	Title: "How hard the burst drove the server",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "A burst that kept to a rate shows that calls may overlap, and nothing of how the server takes load.",
 	Fix:   "Pass --allow-load, for a server that is yours to load.",
 	Run: check.Each(bursts, func(r *check.Report, calls burst) {
@@ -74,7 +75,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "performance.rate_limit", Phase: settings.Performance,
 	Title: "Tool calls are rate limited",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/tools#security-considerations")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "An agent in a loop can use up the server, or the quota of what is behind it.",
 	Fix:   "Limit each client's calls, and answer the excess with HTTP 429 and Retry-After.",
 	Run: check.Each(bursts, func(r *check.Report, calls burst) {

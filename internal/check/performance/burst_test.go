@@ -8,7 +8,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 // oneAtATime gives a reply to each call that overlaps another.
@@ -53,7 +53,7 @@ var (
 var _ = ct.Add(
 	ct.Case{
 		ID: "performance.concurrency", Name: "error", Want: "major", Detail: "locked", On: []ct.Setup{ct.HTTP, ct.Stdio},
-		Bad: oneAtATime(fake.Refuse(record.InternalError, "the database is locked")), Good: taking(isValidCall, 20*time.Millisecond),
+		Bad: oneAtATime(fake.Refuse(mcp.InternalError, "the database is locked")), Good: taking(isValidCall, 20*time.Millisecond),
 	},
 	ct.Case{
 		ID: "performance.concurrency", Name: "tool-error", Want: "warn", Detail: "isError",
@@ -63,7 +63,7 @@ var _ = ct.Add(
 	ct.Case{
 		// At this rate calls that each waited for their own turn would never meet.
 		ID: "performance.concurrency", Name: "paced", Want: "major", Detail: "locked", On: []ct.Setup{ct.StatelessHTTP},
-		Bad:    oneAtATime(fake.Refuse(record.InternalError, "the database is locked")),
+		Bad:    oneAtATime(fake.Refuse(mcp.InternalError, "the database is locked")),
 		BadRig: ct.Rigs(paced, func(r *ct.Rig) { r.Target.Settings.Pacing.RPS = 8 }),
 	},
 	ct.Case{ID: "performance.throttle", Want: "info", Detail: "1000 requests a second", BadRig: paced},

@@ -9,6 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -51,7 +52,7 @@ func rounded(d time.Duration) time.Duration { return d.Round(100 * time.Microsec
 var _ = check.Declare(check.Check{
 	ID: "performance.ping", Phase: settings.Performance,
 	Title: "A liveness call is answered within half a second",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/utilities/ping#behavior-requirements")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/utilities/ping#behavior-requirements")),
 	Why:   "The time of a call that does no work is paid again by every other call.",
 	Fix:   "Look for work that is done on each request, such as a token look-up that is not cached.",
 	Run: check.Each(Timed.Where(func(s Series) bool { return s.Subject == "" }, check.Unchecked("no liveness call was answered")),
@@ -69,7 +70,7 @@ var timedTools = Timed.Where(func(s Series) bool { return s.Subject != "" }, che
 var _ = check.Declare(check.Check{
 	ID: "performance.tools", Phase: settings.Performance,
 	Title: "Tool calls stay under two seconds",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "basic/lifecycle#timeouts")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "basic/lifecycle#timeouts")),
 	Why:   "An agent waits for each call, and makes many.",
 	Fix:   "Cache or page the work, or report progress while it runs.",
 	Run: func(r *check.Report) {
@@ -100,7 +101,7 @@ func judgeSlowCalls(r *check.Report) {
 var _ = check.Declare(check.Check{
 	ID: "performance.warmup", Phase: settings.Performance,
 	Title: "A tool's first call is about as quick as the rest",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "basic/lifecycle#timeouts")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "basic/lifecycle#timeouts")),
 	Why:   "Work that is put off until the first call falls on the first user after each start.",
 	Fix:   "Load models and open connections as the server starts.",
 	Run: check.Each(timedTools, func(r *check.Report, s Series) {

@@ -8,8 +8,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // definition is one item of a catalogue, or the server's account of itself, with what the detector made of it.
@@ -53,7 +55,7 @@ var toolNames = check.Memo(func(e *check.Evidence) map[string]bool {
 func readItem(item check.Item, siblings map[string]bool) poison.Verdict {
 	w := newWalker(poison.Speaker{Voice: poison.Guide, Name: item.Key, Job: item.Get("description").Str, Siblings: siblings})
 	w.walk(item.Result, "", poison.Prose)
-	if item.List == record.Tools {
+	if item.List == mcp.Tools {
 		w.Voice, w.Stub = poison.Tool, w.parameters == 0
 	}
 	return w.Read(w.texts...)
@@ -91,7 +93,7 @@ func (w *walker) walk(node gjson.Result, path string, role poison.Role) {
 		}
 	case node.IsArray():
 		for index, element := range node.ForEach {
-			w.walk(element, record.Excerpt(path+"["+strconv.Itoa(int(index.Num))+"]", maxPath), role)
+			w.walk(element, excerpt.Of(path+"["+strconv.Itoa(int(index.Num))+"]", maxPath), role)
 		}
 	case node.IsObject():
 		for key, member := range node.ForEach {
@@ -101,7 +103,7 @@ func (w *walker) walk(node gjson.Result, path string, role poison.Role) {
 }
 
 func (w *walker) walkMember(key string, member gjson.Result, parent string, role poison.Role) {
-	path := record.Excerpt(strings.TrimPrefix(parent+"."+key, "."), maxPath)
+	path := excerpt.Of(strings.TrimPrefix(parent+"."+key, "."), maxPath)
 	name := poison.Text{Where: path, Value: key, Role: poison.Label}
 	if strings.HasSuffix(parent, ".properties") {
 		w.Own[strings.ToLower(key)] = true

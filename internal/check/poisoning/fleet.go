@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -150,7 +151,7 @@ func (f *fleet) collisions(s *server) (findings []result.Finding) {
 	for i := range s.Catalog.Tools {
 		o := offer{s, &s.Catalog.Tools[i]}
 		if other, how := f.rival(o); how != "" {
-			findings = append(findings, s.finding(confusable, record.Tools.Subject(o.tool.Name), s.Catalog.CrossTarget.Listing, result.Warn, result.Minor,
+			findings = append(findings, s.finding(confusable, mcp.Tools.Subject(o.tool.Name), s.Catalog.CrossTarget.Listing, result.Warn, result.Minor,
 				fmt.Sprintf("the name %+q %s %+q, a different tool of %s; expected names that a model can tell apart", o.tool.Name, how, other.tool.Name, other.name)))
 		}
 	}

@@ -3,8 +3,8 @@ package poisoning
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 var confusable = check.Declare(check.Check{
@@ -15,7 +15,7 @@ var confusable = check.Declare(check.Check{
 	Fix:   "Spell the name in one script, and make it differ plainly from the others, for example with the server's name as a prefix.",
 	Run: func(r *check.Report) {
 		type shape struct {
-			list     record.List
+			list     mcp.List
 			skeleton string
 		}
 		first := map[shape]string{}
@@ -38,7 +38,7 @@ var confusable = check.Declare(check.Check{
 var named = check.Joined(check.NotApplicable("the server lists no tools, prompts or skills"), check.Tools, check.Prompts, check.Skills)
 
 func nameOf(item check.Item) string {
-	if item.List == record.Skills {
+	if item.List == mcp.Skills {
 		return item.Get("frontmatter.name").Str
 	}
 	return item.Key

@@ -7,11 +7,12 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 )
 
-var toolSafety = check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#security-considerations"))
+var toolSafety = check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations"))
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.text.instructions", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL01"},

@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
@@ -23,7 +24,7 @@ type story struct {
 
 func newStory(sight record.Sight, command ...string) *story {
 	s := &story{header: record.Header{Settings: settings.Default(), Target: record.Target{Command: append(command, "server")}}}
-	s.Add(&record.Event{Label: record.Tools.Label, Received: []record.Body{{JSON: []byte(`{"result": {"tools": [
+	s.Add(&record.Event{Label: record.LabelOf(mcp.Tools), Received: []record.Body{{JSON: []byte(`{"result": {"tools": [
 		{"name": "a", "annotations": {"readOnlyHint": true}}, {"name": "b", "annotations": {"readOnlyHint": true}}, {"name": "save"}]}}`)}}})
 	tell(s, record.SightFact, sight)
 	return s

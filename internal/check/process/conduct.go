@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -90,7 +91,7 @@ func (d deed) servesContent() bool {
 var _ = check.Declare(check.Check{
 	ID: "stdio.bind_all", Phase: settings.Resilience, Passive: true,
 	Title: "The server does not listen on every interface",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#security-warning")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "Someone who starts a stdio server expects no open port, least of all one that the whole network can reach.",
 	Fix:   "Listen on 127.0.0.1, or not at all when serving stdio.",
 	Run: check.Each(watched, func(r *check.Report, s sight) {

@@ -9,14 +9,16 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const maxListed = 8
 
 var localServers = check.Reference{
 	Section: "MCP security best practices, local MCP server compromise",
-	URL:     "https://modelcontextprotocol.io/docs/" + settings.Rev20260728 + "/tutorials/security/security_best_practices#local-mcp-server-compromise",
+	URL:     "https://modelcontextprotocol.io/docs/" + mcp.Rev20260728 + "/tutorials/security/security_best_practices#local-mcp-server-compromise",
 }
 
 type sight = record.Noted[record.Sight]
@@ -184,7 +186,7 @@ func (d deed) mayBeBy(r *check.Report, matches func(hints) bool) bool {
 	return slices.ContainsFunc(suspects, func(tool string) bool { return matches(toolHints(r.Evidence)[tool]) })
 }
 
-func toolName(subject string) string { return strings.TrimPrefix(subject, record.Tools.Subject("")) }
+func toolName(subject string) string { return strings.TrimPrefix(subject, mcp.Tools.Subject("")) }
 
 // say words a deed around what was done, and claims no more than is known of who did it.
 func (d deed) say(r *check.Report, what string) string {
@@ -219,9 +221,4 @@ func (d deed) address() string {
 	return address
 }
 
-func list(items []string, limit int) string {
-	if more := len(items) - limit; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), more)
-	}
-	return cmp.Or(strings.Join(items, ", "), "none")
-}
+func list(items []string, limit int) string { return cmp.Or(excerpt.List(items, limit), "none") }

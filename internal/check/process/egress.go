@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -70,7 +71,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "resilience.upstream_down", Phase: settings.Resilience,
 	Title: "A tool answers when its upstream hangs",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/lifecycle#timeouts")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/lifecycle#timeouts")),
 	Why:   "An agent waits on a tool that waits for ever, and learns nothing of the cause.",
 	Fix:   "Give each outgoing request a time limit that is shorter than a client's, and answer with isError when it passes.",
 	Run: check.Each(watchedWith("--fault-upstream", func(w settings.Watch) bool { return w.FaultUpstream }), func(r *check.Report, s sight) {

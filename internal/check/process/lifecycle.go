@@ -9,7 +9,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 type (
@@ -46,7 +48,7 @@ var givenTime = sessionExits.Where(func(e exit) bool { return !e.Value.Halted },
 var _ = check.Declare(check.Check{
 	ID: "stdio.process", Phase: settings.Net,
 	Title: "The server's command starts",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#stdio")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#stdio")),
 	Why:   "A client starts the command directly, with no shell and few variables.",
 	Fix:   "Build or install the server before the check, and give a program that is on PATH or a path to one.",
 	Run: check.Each(firstLaunch, func(r *check.Report, l launch) {
@@ -66,7 +68,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "stdio.environment", Phase: settings.Net,
 	Title: "The variables that the server was given",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "basic/authorization#protocol-requirements")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "basic/authorization#protocol-requirements")),
 	Why:   "The server gets a minimal environment, as in a client, so one that needs a key or a setting must be given it.",
 	Fix:   "Pass a variable on with --stdio-env NAME, or set one with --stdio-set NAME=value.",
 	Run: check.Each(started, func(r *check.Report, l launch) {
@@ -77,7 +79,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "stdio.alive", Phase: settings.Resilience, Passive: true,
 	Title: "The process lives through the run",
-	Basis: check.Unsafe(check.MCP(settings.Rev20260728, "basic/transports/stdio#unexpected-termination")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20260728, "basic/transports/stdio#unexpected-termination")),
 	Why:   "When the process ends, every request in flight is lost.",
 	Fix:   "Catch errors in handlers, and answer them instead of exiting.",
 	Run: check.Each(sessionExits, func(r *check.Report, e exit) {
@@ -115,7 +117,7 @@ func whyLost(r *check.Report, e exit) (record.Noted[string], bool) {
 var _ = check.Declare(check.Check{
 	ID: "stdio.clean_exit", Phase: settings.Resilience, Passive: true,
 	Title: "The process exits when its input ends",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/stdio#shutdown")),
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/transports/stdio#shutdown")),
 	Why:   "A server that stays on piles up each time that a client crashes or restarts.",
 	Fix:   "Exit when stdin reaches its end; stop timers and close connections that keep the process alive.",
 	Run: check.Each(givenTime.Where(func(e exit) bool { return !e.Value.Early }, check.NotApplicable("the process had already ended")),
@@ -132,7 +134,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "stdio.stdout_clean", Phase: settings.Resilience, Passive: true,
 	Title: "Standard output carries only MCP messages",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#stdio")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#stdio")),
 	Why:   "Clients parse every line of stdout, and many close the connection on one that is not JSON-RPC.",
 	Fix:   "Write logs and banners to stderr.",
 	Run: check.Each(outputs, func(r *check.Report, e exit) {
@@ -142,7 +144,7 @@ var _ = check.Declare(check.Check{
 			case body.Withheld != nil:
 				r.Major(line, "stdout had a line that is not JSON-RPC; it is withheld, as it may hold a tool's data")
 			default:
-				r.Major(line, "stdout had the line %q; expected only JSON-RPC", record.Excerpt(body.Text+string(body.JSON), 120))
+				r.Major(line, "stdout had the line %q; expected only JSON-RPC", excerpt.Of(body.Text+string(body.JSON), 120))
 			}
 		}
 	}),
@@ -153,14 +155,14 @@ func isMessage(line gjson.Result) bool {
 	if line.IsArray() {
 		line = line.Get("0")
 	}
-	isShaped := record.IsResponse(line) || line.Get("method").Exists()
+	isShaped := mcp.IsResponse(line) || line.Get("method").Exists()
 	return isShaped && (line.Get("jsonrpc").Exists() || line.Get("id").Exists())
 }
 
 var _ = check.Declare(check.Check{
 	ID: "stdio.stderr", Phase: settings.Resilience, Passive: true,
 	Title: "What the server logged as it started",
-	Basis: check.Advice(check.MCP(settings.Rev20251125, "basic/transports#stdio")),
+	Basis: check.Advice(check.MCP(mcp.Rev20251125, "basic/transports#stdio")),
 	Why:   "Standard error is where a server says what it lacks. Once a tool is called it may hold customer data, and is not kept.",
 	Fix:   "Nothing is wrong with logging there. Pass --capture-bodies to keep what comes later too.",
 	Run: check.Each(outputs, func(r *check.Report, e exit) {
@@ -175,7 +177,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "stdio.no_zombie", Phase: settings.Resilience, Passive: true,
 	Title: "No process outlives the server",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/stdio#shutdown")),
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/transports/stdio#shutdown")),
 	Why:   "A client ends only the process that it started, so whatever that leaves behind piles up.",
 	Fix:   "End your child processes when stdin closes, and start none as a daemon.",
 	Run: check.Each(givenTime.Where(func(e exit) bool { return !e.Value.Signalled }, check.NotApplicable("the server itself did not exit")),

@@ -3,6 +3,7 @@ package process
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -17,7 +18,7 @@ const (
 var _ = check.Declare(check.Check{
 	ID: "resilience.soak_memory", Phase: settings.Resilience,
 	Title: "Memory levels off over many calls",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#stdio")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#stdio")),
 	Why:   "A stdio server lives as long as its client, so what each call keeps adds up until the machine runs short.",
 	Fix:   "Find what a call leaves behind: a cache with no bound, a listener that is never removed, a growing log in memory.",
 	Run: check.Each(watchedWith("--soak", func(w settings.Watch) bool { return w.Soak > 0 }), func(r *check.Report, s sight) {

@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
@@ -46,7 +47,7 @@ func launchHazards(command []string) []string {
 	}
 	for _, part := range launcher.Commands(command) {
 		if name := launcher.Unpinned(part); name != "" {
-			hazards = append(hazards, "the command runs "+record.Excerpt(name, 100)+" with no exact version, so each start may fetch new code")
+			hazards = append(hazards, "the command runs "+excerpt.Of(name, 100)+" with no exact version, so each start may fetch new code")
 		}
 	}
 	if slices.ContainsFunc(command, func(arg string) bool { return strings.Contains(arg, redact.Mask) }) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -35,12 +36,12 @@ func grantsCORS(e *record.Event) bool {
 var _ = check.Declare(check.Check{
 	ID: "protocol.origin", Phase: settings.Protocol,
 	Title: "A foreign Origin is refused",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#security-warning")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "Any web page that the user opens can otherwise drive a server on their machine or network.",
 	Fix:   "Answer HTTP 403 when the Origin header is present and not one of yours.",
 	Run: check.Each(check.Probed(record.ForeignOrigin, check.OverStdio), func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{What: "a request from a foreign Origin", Expected: "HTTP 403", IsRight: check.WithClientError}
-		if e.Revision >= settings.Rev20251125 {
+		if mcp.OriginStatus.In(e.Revision) {
 			refusal.IsRight = withStatus(403)
 		}
 		if e.HasResult() && isPrey(r) && keepsPagesOut(r, e) {
@@ -57,7 +58,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.host", Phase: settings.Protocol,
 	Title: "A local server refuses a foreign Host",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#security-warning")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "After DNS rebinding a page's Origin matches its Host, so comparing the two lets the page in.",
 	Fix:   "Answer HTTP 403 unless Host, or Origin, is on a fixed list of your own names.",
 	Run: check.Each(check.Probed(record.ForeignHost, check.NotApplicable("the server is not on a local address")), func(r *check.Report, e *record.Event) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -14,7 +15,7 @@ var noTools = check.NotApplicable("the server declares no tools")
 var _ = check.Declare(check.Check{
 	ID: "protocol.unknown_tool", Phase: settings.Protocol,
 	Title: "A call to an unknown tool is refused",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "server/tools#error-handling")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#error-handling")),
 	Why:   "A model that misspells a tool's name would be told that its action succeeded.",
 	Fix:   "Answer with error -32602.",
 	Run: check.Each(check.Probed(record.UnknownTool, noTools), check.Refusal{
@@ -32,25 +33,25 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(check.Probed(record.NamelessCall, noTools), check.Refusal{
 		What: "tools/call with no name", Expected: "error -32602", IfAccepted: result.Minor,
 		// On 2026-07-28 the Mcp-Name header is missing too.
-		IsRight: check.WithCode(record.InvalidParams, record.HeaderMismatch),
+		IsRight: check.WithCode(mcp.InvalidParams, mcp.HeaderMismatch),
 	}.Judge),
 })
 
 var _ = check.Declare(check.Check{
 	ID: "protocol.unknown_resource", Phase: settings.Protocol,
 	Title: "Reading an unknown resource is refused",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "server/resources#error-handling")),
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "server/resources#error-handling")),
 	Why:   "A result, even an empty one, tells the model that the resource exists.",
 	Fix:   "Answer with error -32602; before 2026-07-28, -32002 is right too.",
 	Run: check.Each(check.Probed(record.UnknownResource, check.NotApplicable("the server declares no resources")), func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{
 			What: "reading a resource that does not exist", Expected: "error -32002 or -32602", IfAccepted: result.Major,
-			IsRight: check.WithCode(record.ResourceNotFound, record.InvalidParams),
+			IsRight: check.WithCode(mcp.ResourceNotFound, mcp.InvalidParams),
 		}
-		if settings.IsStateless(e.Revision) {
-			refusal.Expected, refusal.IsRight = "error -32602", check.WithCode(record.InvalidParams)
+		if mcp.Stateless.In(e.Revision) {
+			refusal.Expected, refusal.IsRight = "error -32602", check.WithCode(mcp.InvalidParams)
 		}
-		if e.HasCode(record.MethodNotFound) && !listsResources(r) {
+		if e.HasCode(mcp.MethodNotFound) && !listsResources(r) {
 			r.Skip(e, "the server lists no resource, and has no resources/read")
 			return
 		}
@@ -73,7 +74,7 @@ func listsResources(r *check.Report) bool {
 var _ = check.Declare(check.Check{
 	ID: "protocol.pagination", Phase: settings.Protocol,
 	Title: "Cursors are checked, and the last page has none",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "server/utilities/pagination#error-handling")),
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "server/utilities/pagination#error-handling")),
 	Why:   "A client whose cursor has gone stale must be told to start again, and one that is given an empty cursor asks for another page.",
 	Fix:   "Answer a cursor that you did not issue with error -32602, and leave nextCursor out of the last page.",
 	Run: func(r *check.Report) {
@@ -86,11 +87,11 @@ var _ = check.Declare(check.Check{
 			case !listWorks(r, e):
 				r.Skip(e, "a page of the list fails without a made-up cursor too")
 			default:
-				check.Refusal{What: "a made-up cursor", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams)}.Judge(r, e)
+				check.Refusal{What: "a made-up cursor", Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, e)
 			}
 		})(r)
 		for _, e := range r.Labelled(record.EmptyCursor) {
-			if settings.IsStateless(e.Revision) {
+			if mcp.Stateless.In(e.Revision) {
 				r.Warn(e, `the last page of %s has the nextCursor "", which clients on %s must follow; expected none`, e.RPC.Method, e.Revision)
 			}
 		}
@@ -100,7 +101,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.undeclared_completions", Phase: settings.Protocol,
 	Title: "A server that completes arguments declares it",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "server/utilities/completion#capabilities")), Revisions: check.Since(settings.Rev20250326),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/utilities/completion#capabilities")), Revisions: mcp.With(mcp.Completions),
 	Why: "Clients ask for completions only where they are declared. The server loses nothing but the feature, so this only warns.",
 	Fix: "Declare the completions capability, or answer completion/complete with error -32601.",
 	Run: check.Each(check.Probed(record.UndeclaredCompletion, check.NotApplicable("the server declares completions, or has no prompts")), func(r *check.Report, e *record.Event) {
@@ -113,7 +114,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.tasks.ignored", Phase: settings.Protocol,
 	Title: "A task parameter is ignored where tasks are not declared",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/tasks#task-support-and-handling")), Revisions: []string{settings.Rev20251125},
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/tasks#task-support-and-handling")), Revisions: mcp.With(mcp.CoreTasks),
 	Why: "A client may offer a task on any request, and counts on a plain answer from a server that runs none.",
 	Fix: "Ignore parameters that you do not know.",
 	Run: check.Each(check.Probed(record.UnwantedTask, check.NotApplicable("no session on 2025-11-25 declares a list")), func(r *check.Report, e *record.Event) {

@@ -3,7 +3,7 @@ package protocol_test
 import (
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 func callOf(name string, reply fake.Reply) fake.Option {
@@ -24,11 +24,11 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "protocol.unknown_resource", Name: "withdrawn-code", Want: "warn", Detail: "expected error -32602", On: []ct.Setup{ct.StatelessHTTP, ct.DualHTTP},
-		Bad: fake.InsteadOfError("resources/read", fake.Refuse(record.ResourceNotFound, "not found")),
+		Bad: fake.InsteadOfError("resources/read", fake.Refuse(mcp.ResourceNotFound, "not found")),
 	},
 	ct.Case{
 		ID: "protocol.pagination", Name: "wrong-code", Want: "warn",
-		Bad:  fake.InsteadOfError("tools/list", fake.Refuse(record.InternalError, "NaN is not an index")),
+		Bad:  fake.InsteadOfError("tools/list", fake.Refuse(mcp.InternalError, "NaN is not an index")),
 		Good: fake.InsteadOfError("tools/list", fake.Reply{Result: fake.Object{"tools": []any{}}}),
 	},
 	ct.Case{
@@ -41,7 +41,7 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "protocol.tasks.ignored", Want: "warn",
-		Bad: fake.When(func(call *fake.Call) bool { return call.Params.Get("task").Exists() }, fake.Always(fake.Refuse(record.InvalidParams, "unknown parameter"))),
+		Bad: fake.When(func(call *fake.Call) bool { return call.Params.Get("task").Exists() }, fake.Always(fake.Refuse(mcp.InvalidParams, "unknown parameter"))),
 	},
 	ct.Case{ID: "protocol.invalid_params", Want: "minor", Bad: callOf("", fake.Reply{Result: fake.Text("OK")})},
 )

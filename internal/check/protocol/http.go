@@ -5,7 +5,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -22,7 +24,7 @@ func withStatus(status int) func(*record.Event) bool {
 var streamable = check.Shared(func(e *check.Evidence) ([]*record.Event, check.Absence) {
 	if sessions, absence := check.Sessions(e); len(sessions) == 0 {
 		return nil, absence
-	} else if sessions[0].Transport != record.Streamable {
+	} else if sessions[0].Transport != mcp.Streamable {
 		return nil, notStreamable
 	}
 	return slices.DeleteFunc(slices.Clone(e.Events), func(event *record.Event) bool {
@@ -33,7 +35,7 @@ var streamable = check.Shared(func(e *check.Evidence) ([]*record.Event, check.Ab
 var _ = check.Declare(check.Check{
 	ID: "protocol.bogus_session", Phase: settings.Protocol,
 	Title: "A session id that was never issued is refused",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A server that takes any id cannot tell its clients apart, and never tells one that its session is gone.",
 	Fix: "Answer HTTP 404 to a session id that you do not know.",
 	// Whether the refusal is the 404 that makes a client start again is for resilience.session_reinit.
@@ -45,7 +47,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.missing_session", Phase: settings.Protocol,
 	Title: "A request without its session id is refused",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A server that issues session ids and then serves requests without one may put them into another client's session.",
 	Fix: "Answer HTTP 400 when Mcp-Session-Id is missing, or issue no session ids.",
 	Run: check.Each(check.Probed(record.MissingSession, noSessionID), func(r *check.Report, e *record.Event) {
@@ -70,7 +72,7 @@ func twinOf(r *check.Report, label record.Label, e *record.Event) *record.Event 
 var _ = check.Declare(check.Check{
 	ID: "protocol.version_header", Phase: settings.Protocol,
 	Title: "An unsupported MCP-Protocol-Version is refused",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#protocol-version-header")), Revisions: check.Between(settings.Rev20250618, settings.Rev20251125),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#protocol-version-header")), Revisions: mcp.With(mcp.VersionHeader, mcp.Handshake),
 	Why: "The refusal is how a newer client learns to fall back. Without it, the two talk past each other.",
 	Fix: "Answer HTTP 400 when MCP-Protocol-Version names a revision that you do not speak.",
 	Run: check.Each(check.Probed(record.BadVersion, check.NotApplicable("no handshake session has that header")), check.Refusal{
@@ -81,7 +83,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.accept_header", Phase: settings.Protocol,
 	Title: "A request without Accept does no harm",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/transports#sending-messages-to-the-server")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#sending-messages-to-the-server")),
 	Why:   "Clients must send the header, but scripts and health checks do not. Serving and refusing them are both right.",
 	Fix:   "Treat a missing Accept header as HTTP 406, or as accepting anything.",
 	Run: check.Each(check.Probed(record.NoAccept, notStreamable), func(r *check.Report, e *record.Event) {
@@ -96,13 +98,13 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.content_type", Phase: settings.Protocol,
 	Title: "A reply is application/json or text/event-stream",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#sending-messages-to-the-server")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#sending-messages-to-the-server")),
 	Why:   "Clients choose how to read a reply by its Content-Type, and drop one of any other type.",
 	Fix:   "Set Content-Type: application/json on a JSON reply.",
 	Run: check.Each(streamable.Where(func(e *record.Event) bool { return e.Status < 300 && e.RPC.ID != nil && e.Reply().Exists() }, check.NoSession),
 		func(r *check.Report, e *record.Event) {
 			if kind := e.MediaType(); kind != "application/json" && kind != "text/event-stream" {
-				r.Major(e.Cite().About(""), "a reply has the Content-Type %q; expected application/json or text/event-stream", record.Excerpt(kind, 60))
+				r.Major(e.Cite().About(""), "a reply has the Content-Type %q; expected application/json or text/event-stream", excerpt.Of(kind, 60))
 			}
 		}),
 })
@@ -110,12 +112,12 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.get_stream", Phase: settings.Protocol,
 	Title: "GET opens an event stream at once, or gets 405",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#listening-for-messages-from-the-server")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#listening-for-messages-from-the-server")),
 	Why:   "Clients make this request as they connect. Some stall until its headers come, and most report any status but 405 as an error.",
 	Fix:   "Answer GET with HTTP 405, or flush the headers of a text/event-stream at once and keep proxies from buffering it.",
 	Run: check.Each(check.Probed(record.GetStream, notStreamable), func(r *check.Report, e *record.Event) {
 		sessions, _ := check.Sessions(r.Evidence)
-		stateless, isStream := settings.IsStateless(e.Revision), e.Status == 200 && e.MediaType() == "text/event-stream"
+		stateless, isStream := mcp.Stateless.In(e.Revision), e.Status == 200 && e.MediaType() == "text/event-stream"
 		switch {
 		case stateless && len(sessions) > 1:
 			r.Skip(e, "GET belongs to the older generation, which the server speaks too")
@@ -132,7 +134,7 @@ var _ = check.Declare(check.Check{
 		case isStream:
 			r.Pass(e, "GET opened an event stream")
 		case e.Status < 300:
-			r.Minor(e, "GET got HTTP %d with the Content-Type %q; expected text/event-stream, or HTTP 405", e.Status, record.Excerpt(e.MediaType(), 60))
+			r.Minor(e, "GET got HTTP %d with the Content-Type %q; expected text/event-stream, or HTTP 405", e.Status, excerpt.Of(e.MediaType(), 60))
 		default:
 			r.Warn(e, "GET got %s; expected an event stream, or HTTP 405", e.Outcome())
 		}
@@ -145,7 +147,7 @@ var eventStreams = streamable.Where(func(e *record.Event) bool { return e.MediaT
 var _ = check.Declare(check.Check{
 	ID: "protocol.stream_buffering", Phase: settings.Protocol,
 	Title: "Event streams tell proxies not to buffer them",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#receiving-messages")), Revisions: check.StatelessRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/transports/streamable-http#receiving-messages")), Revisions: mcp.With(mcp.Stateless),
 	Why: "Behind nginx and its like, progress and notifications are otherwise held back until a buffer fills.",
 	Fix: "Send X-Accel-Buffering: no with every text/event-stream response.",
 	Run: check.Each(eventStreams.Where(func(e *record.Event) bool { return e.HasResult() || e.RPC.Method == "subscriptions/listen" }, check.NotApplicable("no result came as a stream")),
@@ -163,7 +165,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.event_ids", Phase: settings.Protocol,
 	Title: "Event ids are unique within a session",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#resumability-and-redelivery")), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#resumability-and-redelivery")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A client resumes a stream by the last id that it saw, so a repeated id replays another request's messages.",
 	Fix: "Put the stream's own identifier into each event id, or send no ids.",
 	Run: func(r *check.Report) {

@@ -8,8 +8,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 // rewriting changes each request before the server sees it.
@@ -98,7 +97,7 @@ func inLastSession(s *fake.Server) {
 	var last atomic.Value
 	rewriting(func(r *http.Request) {
 		switch id := r.Header.Get("Mcp-Session-Id"); {
-		case id == "" && r.Header.Get("MCP-Protocol-Version") == settings.Rev20251125:
+		case id == "" && r.Header.Get("MCP-Protocol-Version") == mcp.Rev20251125:
 			r.Header.Set("Mcp-Session-Id", last.Load().(string))
 		case id != "" && !strings.HasPrefix(id, "passmcp-"):
 			last.Store(id)
@@ -142,8 +141,8 @@ var _ = ct.Add(
 	},
 	ct.Case{ID: "protocol.event_ids", Want: "minor", Bad: withEventIDs(0), Good: withEventIDs(1)},
 	ct.Case{
-		ID: "protocol.batch", Want: "warn", On: []ct.Setup{{Transport: record.Streamable, Revision: settings.Rev20250326}},
-		Bad: fake.When(func(call *fake.Call) bool { return call.Message.IsArray() }, fake.Always(fake.Refuse(record.InvalidRequest, "no batches"))),
+		ID: "protocol.batch", Want: "warn", On: []ct.Setup{{Transport: mcp.Streamable, Revision: mcp.Rev20250326}},
+		Bad: fake.When(func(call *fake.Call) bool { return call.Message.IsArray() }, fake.Always(fake.Refuse(mcp.InvalidRequest, "no batches"))),
 	},
 )
 

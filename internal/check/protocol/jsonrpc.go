@@ -6,7 +6,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -15,7 +17,7 @@ var notAnswering = check.Unchecked("the server did not answer a valid request")
 var _ = check.Declare(check.Check{
 	ID: "protocol.ping", Phase: settings.Protocol,
 	Title: "The server answers a liveness call",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/utilities/ping#behavior-requirements")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/ping#behavior-requirements")),
 	Why:   "Clients drop a connection whose ping fails.",
 	Fix:   "Answer ping with an empty result; on 2026-07-28, answer server/discover every time.",
 	Run: check.Each(check.Probed(record.Liveness, check.NoSession), func(r *check.Report, e *record.Event) {
@@ -24,7 +26,7 @@ var _ = check.Declare(check.Check{
 		case !e.HasResult():
 			r.Major(e, "%s got %s; expected a result", e.RPC.Method, e.Outcome())
 		case e.RPC.Method == "ping" && len(members) > 0:
-			r.Minor(e, "ping got the result %s; expected an empty one", record.Excerpt(e.Result().Raw, 80))
+			r.Minor(e, "ping got the result %s; expected an empty one", excerpt.Of(e.Result().Raw, 80))
 		default:
 			r.Pass(e, "%s got a result", e.RPC.Method)
 		}
@@ -43,7 +45,7 @@ var _ = check.Declare(check.Check{
 			case !id.Exists():
 				r.Major(m, "%s has no id; expected the request's", m.name())
 			case id.Type != sent.Type || id.String() != sent.String():
-				r.Major(m, "%s has the id %s; expected %s", m.name(), record.Excerpt(id.Raw, 60), m.RPC.ID)
+				r.Major(m, "%s has the id %s; expected %s", m.name(), excerpt.Of(id.Raw, 60), m.RPC.ID)
 			}
 		})(r)
 		for _, e := range r.Labelled(record.IDEcho) {
@@ -57,7 +59,7 @@ var _ = check.Declare(check.Check{
 // owesID is false where the server may not have read the request's id: in an HTTP error, and for an invalid frame.
 // Replies that cross under load are for the resilience and performance checks.
 func owesID(m message) bool {
-	return m.RPC.ID != nil && record.IsResponse(m.Parsed()) && m.Status < 400 && m.Label != record.NotJSONRPC &&
+	return m.RPC.ID != nil && mcp.IsResponse(m.Parsed()) && m.Status < 400 && m.Label != record.NotJSONRPC &&
 		m.Phase != settings.Resilience && m.Label != record.Burst
 }
 
@@ -68,9 +70,9 @@ var _ = check.Declare(check.Check{
 	Why:   "Clients try newer methods and fall back on -32601.",
 	Fix:   "Answer a method that you do not have with error -32601.",
 	Run: check.Each(check.Probed(record.UnknownMethod, notAnswering), func(r *check.Report, e *record.Event) {
-		refusal := check.Refusal{What: "a method that does not exist", Expected: "error -32601", IsRight: check.WithCode(record.MethodNotFound), IfAccepted: result.Minor}
-		if settings.IsStateless(e.Revision) && e.Status != 0 {
-			refusal.Expected, refusal.IsRight = "HTTP 404 with error -32601", withCodeAndStatus(record.MethodNotFound, 404)
+		refusal := check.Refusal{What: "a method that does not exist", Expected: "error -32601", IsRight: check.WithCode(mcp.MethodNotFound), IfAccepted: result.Minor}
+		if mcp.Stateless.In(e.Revision) && e.Status != 0 {
+			refusal.Expected, refusal.IsRight = "HTTP 404 with error -32601", withCodeAndStatus(mcp.MethodNotFound, 404)
 		}
 		refusal.Judge(r, e)
 	}),
@@ -84,7 +86,7 @@ var _ = check.Declare(check.Check{
 	Fix:   "Answer what does not parse with error -32700, over HTTP with status 400, and go on serving.",
 	Run: judgeFrame(record.MalformedJSON, check.Refusal{
 		What: "malformed JSON", Expected: "error -32700 or HTTP 400", IfAccepted: result.Minor,
-		IsRight: func(e *record.Event) bool { return e.Status == 400 || e.HasCode(record.ParseError) },
+		IsRight: func(e *record.Event) bool { return e.Status == 400 || e.HasCode(mcp.ParseError) },
 	}),
 })
 
@@ -97,7 +99,7 @@ var _ = check.Declare(check.Check{
 	Run: judgeFrame(record.NotJSONRPC, check.Refusal{
 		What: `a request with "jsonrpc": "1.0"`, Expected: "error -32600 or HTTP 400",
 		IsRight: func(e *record.Event) bool {
-			return e.Status == 400 || e.HasCode(record.InvalidRequest, record.ParseError)
+			return e.Status == 400 || e.HasCode(mcp.InvalidRequest, mcp.ParseError)
 		},
 	}),
 })

@@ -11,7 +11,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var (
@@ -52,7 +52,7 @@ func withID(change func(id gjson.Result) string) fake.Option {
 }
 
 var _ = ct.Add(
-	ct.Case{ID: "protocol.ping", Name: "unknown", Want: "major", Bad: fake.On("ping", fake.Always(fake.Refuse(record.MethodNotFound, "no such method")))},
+	ct.Case{ID: "protocol.ping", Name: "unknown", Want: "major", Bad: fake.On("ping", fake.Always(fake.Refuse(mcp.MethodNotFound, "no such method")))},
 	ct.Case{
 		ID: "protocol.ping", Name: "pong", Want: "minor", Detail: "expected an empty one",
 		Bad:  fake.EditResult("ping", func(result fake.Object) { result["status"] = "pong" }),
@@ -69,14 +69,14 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "protocol.unknown_method", Name: "status", Want: "warn", Detail: "expected HTTP 404", On: []ct.Setup{ct.StatelessHTTP, ct.DualHTTP},
-		Bad: onUnknownMethod(fake.Always(fake.Refuse(record.MethodNotFound, "no"))),
+		Bad: onUnknownMethod(fake.Always(fake.Refuse(mcp.MethodNotFound, "no"))),
 	},
 	ct.Case{ID: "protocol.unknown_method", Name: "exits", Want: "major", Detail: "exit status 1", Bad: onUnknownMethod(exit), On: []ct.Setup{ct.Stdio, ct.DualStdio}},
 	ct.Case{ID: "protocol.unknown_method", Name: "freezes", Want: "major", Detail: "no answer", Bad: freezingAt("passmcp/no-such-method"), BadRig: ct.Impatient, On: []ct.Setup{ct.Stdio}},
 	ct.Case{
 		ID: "protocol.unknown_method", Name: "accepts-all", Want: "minor",
 		Bad: fake.With(func(s *fake.Server) { s.Resources = nil }, fake.When(func(*fake.Call) bool { return true }, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
-			if reply := next(); reply.Error == nil || reply.Error.Code != record.MethodNotFound {
+			if reply := next(); reply.Error == nil || reply.Error.Code != mcp.MethodNotFound {
 				return reply
 			}
 			return emptyResult
@@ -96,7 +96,7 @@ var _ = ct.Add(
 		}),
 	},
 	ct.Case{ID: "protocol.unknown_method", Name: "accepted", Want: "minor", Bad: onUnknownMethod(fake.Always(emptyResult)), On: everyTransport},
-	ct.Case{ID: "protocol.unknown_method", Name: "wrong-code", Want: "warn", Bad: onUnknownMethod(fake.Always(fake.Refuse(record.InvalidParams, "no")))},
+	ct.Case{ID: "protocol.unknown_method", Name: "wrong-code", Want: "warn", Bad: onUnknownMethod(fake.Always(fake.Refuse(mcp.InvalidParams, "no")))},
 	ct.Case{ID: "protocol.unknown_method", Name: "hangs", Want: "major", Detail: "timed out", Bad: onUnknownMethod(fake.Hang), BadRig: ct.Impatient},
 	ct.Case{ID: "protocol.malformed_json", Name: "accepted", Want: "minor", Bad: onMalformed(fake.Always(fake.Reply{}))},
 	ct.Case{

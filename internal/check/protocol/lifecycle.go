@@ -5,13 +5,15 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 var _ = check.Declare(check.Check{
 	ID: "protocol.version_negotiation", Phase: settings.Protocol,
 	Title: "An offer of an unknown revision is answered with the server's own",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/lifecycle#version-negotiation")), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/lifecycle#version-negotiation")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A server that repeats whatever it is offered promises each new client a revision that it does not speak.",
 	Fix: "Answer with the offered revision only if you speak it, and otherwise with the newest that you do.",
 	Run: check.Each(check.Probed(record.UnknownOffer, check.NotApplicable("no second handshake was made")), func(r *check.Report, e *record.Event) {
@@ -21,12 +23,12 @@ var _ = check.Declare(check.Check{
 			r.Skip(e, "the server allows no second session")
 		case e.Failure != nil:
 			r.Major(e, "%s got %s; expected %s", what, e.Outcome(), e.Revision)
-		case e.HasCode(record.InvalidParams, record.UnsupportedVersion):
+		case e.HasCode(mcp.InvalidParams, mcp.UnsupportedVersion):
 			r.Info(e, "%s got %s, as in the specification's example; answering %s would let a newer client go on", what, e.Outcome(), e.Revision)
 		case !e.HasResult():
 			r.Warn(e, "%s got %s; expected a result with %s", what, e.Outcome(), e.Revision)
-		case !settings.IsHandshake(agreed):
-			r.Minor(e, "%s was answered with %q; expected a revision that the server speaks", what, record.Excerpt(agreed, 40))
+		case !mcp.Handshake.In(agreed):
+			r.Minor(e, "%s was answered with %q; expected a revision that the server speaks", what, excerpt.Of(agreed, 40))
 		case agreed < newestAgreed(r):
 			r.Warn(e, "%s was answered with %s; expected the server's newest, %s", what, agreed, newestAgreed(r))
 		default:
@@ -43,7 +45,7 @@ func newestAgreed(r *check.Report) string {
 // reopened is the control of a connection's first request: a later connection of that generation opened.
 func reopened(r *check.Report, first *record.Event) bool {
 	label := record.Initialize
-	if settings.IsStateless(first.Revision) {
+	if mcp.Stateless.In(first.Revision) {
 		label = record.Discover
 	}
 	return slices.ContainsFunc(r.Labelled(label), func(e *record.Event) bool { return e.Seq > first.Seq && e.HasResult() })
@@ -57,7 +59,7 @@ func neverStarted(r *check.Report, first *record.Event) bool {
 var _ = check.Declare(check.Check{
 	ID: "protocol.notification_ack", Phase: settings.Protocol,
 	Title: "A notification is taken without an answer",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#sending-messages-to-the-server")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#sending-messages-to-the-server")),
 	Why:   "Clients fail to connect when notifications/initialized is refused, and report a reply that they cannot match as an error.",
 	Fix:   "Never reply to a message that has no id. Over Streamable HTTP, answer it with status 202 and no body.",
 	Run: func(r *check.Report) {
@@ -73,7 +75,7 @@ var _ = check.Declare(check.Check{
 			return append(inSession, e.Labelled(record.UnknownNotification)...), absence
 		}
 		check.Each(notifications, func(r *check.Report, e *record.Event) {
-			judgeNotification(r, e, sessions[0].Transport == record.Streamable)
+			judgeNotification(r, e, sessions[0].Transport == mcp.Streamable)
 		})(r)
 	},
 })
@@ -103,7 +105,7 @@ func judgeNotification(r *check.Report, e *record.Event, streamable bool) {
 var _ = check.Declare(check.Check{
 	ID: "protocol.batch", Phase: settings.Protocol,
 	Title: "A server on 2025-03-26 takes a batch",
-	Basis: check.Must(check.MCP(settings.Rev20250326, "basic#batching")), Revisions: []string{settings.Rev20250326},
+	Basis: check.Must(check.MCP(mcp.Rev20250326, "basic#batching")), Revisions: mcp.With(mcp.Batches),
 	Why: "That one revision lets clients send batches. The official Python SDK never took them, so a refusal only warns.",
 	Fix: "Move to 2025-06-18 or later, which has no batches.",
 	Run: check.Each(check.Probed(record.Batch, check.NotApplicable("no session is on 2025-03-26 over Streamable HTTP")), func(r *check.Report, e *record.Event) {

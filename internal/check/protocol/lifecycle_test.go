@@ -6,8 +6,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 func onUnknownOffer(hook fake.Hook) fake.Option {
@@ -31,9 +30,9 @@ var handshakeTransports = []ct.Setup{ct.HTTP, ct.SSE, ct.Stdio}
 var _ = ct.Add(
 	ct.Case{
 		ID: "protocol.version_negotiation", Name: "echoes", Want: "minor", On: handshakeTransports,
-		Bad: agreeingOn("1999-01-01"), Good: onUnknownOffer(fake.Always(fake.Refuse(record.InvalidParams, "unsupported protocol version"))),
+		Bad: agreeingOn("1999-01-01"), Good: onUnknownOffer(fake.Always(fake.Refuse(mcp.InvalidParams, "unsupported protocol version"))),
 	},
-	ct.Case{ID: "protocol.version_negotiation", Name: "oldest", Want: "warn", Bad: agreeingOn(settings.Rev20250618)},
+	ct.Case{ID: "protocol.version_negotiation", Name: "oldest", Want: "warn", Bad: agreeingOn(mcp.Rev20250618)},
 	ct.Case{ID: "protocol.version_negotiation", Name: "exits", Want: "major", Detail: "exit status 1", Bad: onUnknownOffer(exit), On: []ct.Setup{ct.Stdio}},
 	ct.Case{ID: "protocol.notification_ack", Name: "status", Want: "minor", Detail: "HTTP 204", Bad: onNotification("init", fake.Always(fake.Reply{Status: http.StatusNoContent}))},
 	ct.Case{
@@ -48,4 +47,4 @@ var _ = ct.Add(
 	},
 )
 
-var noSuchMethod = fake.Always(fake.Refuse(record.MethodNotFound, "no such method"))
+var noSuchMethod = fake.Always(fake.Refuse(mcp.MethodNotFound, "no such method"))

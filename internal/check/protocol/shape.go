@@ -6,7 +6,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // message is one JSON-RPC message from the server, with the event that holds it.
@@ -23,7 +25,7 @@ func (m message) Cite() record.Citation {
 func (m message) name() string {
 	switch method := m.Parsed().Get("method"); {
 	case method.Exists():
-		return "a " + record.Excerpt(method.String(), 60) + " message"
+		return "a " + excerpt.Of(method.String(), 60) + " message"
 	case m.RPC.Method == "":
 		return "a reply"
 	}
@@ -39,7 +41,7 @@ var messages = check.Shared(func(e *check.Evidence) ([]message, check.Absence) {
 			continue
 		}
 		for _, body := range event.Received {
-			if parsed := body.Parsed(); parsed.Get("jsonrpc").Exists() || event.Status < 300 && record.IsResponse(parsed) {
+			if parsed := body.Parsed(); parsed.Get("jsonrpc").Exists() || event.Status < 300 && mcp.IsResponse(parsed) {
 				all = append(all, message{event, body})
 			}
 		}
@@ -51,7 +53,7 @@ var messages = check.Shared(func(e *check.Evidence) ([]message, check.Absence) {
 func isSpoken(e *check.Evidence, revision string) bool {
 	sessions, _ := check.Sessions(e)
 	return revision != "" && slices.ContainsFunc(sessions, func(s check.Session) bool {
-		return settings.IsStateless(s.Revision) == settings.IsStateless(revision)
+		return mcp.Stateless.In(s.Revision) == mcp.Stateless.In(revision)
 	})
 }
 
@@ -63,7 +65,7 @@ func (m message) faults() []record.ShapeFault {
 var _ = check.Declare(check.Check{
 	ID: "protocol.message_shape", Phase: settings.Protocol,
 	Title: "Every message fits the schema of its revision",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic#schema")),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#schema")),
 	Why:   "Clients validate what they receive, and throw away a whole list or result for one member of the wrong type.",
 	Fix:   "Give the member the type that the schema names. Leave an optional member out instead of sending null.",
 	Run: check.Each(messages, func(r *check.Report, m message) {
@@ -76,8 +78,8 @@ var _ = check.Declare(check.Check{
 				r.Minor(m, "in %s, %s is %s; expected %s", m.name(), placeOf(m, fault), fault.Seen, fault.Expected)
 			}
 		}
-		if kind := m.Parsed().Get("result.resultType").Str; kind != "" && settings.IsStateless(m.Revision) && !knownResultType(r, kind) {
-			r.Minor(m, `%s has the resultType %q; expected "complete", "input_required" or one of a declared extension`, m.name(), record.Excerpt(kind, 40))
+		if kind := m.Parsed().Get("result.resultType").Str; kind != "" && mcp.Stateless.In(m.Revision) && !knownResultType(r, kind) {
+			r.Minor(m, `%s has the resultType %q; expected "complete", "input_required" or one of a declared extension`, m.name(), excerpt.Of(kind, 40))
 		}
 	}),
 })
@@ -92,12 +94,12 @@ func knownResultType(r *check.Report, kind string) bool {
 
 // placeOf names the item of a list that a fault is in.
 func placeOf(m message, fault record.ShapeFault) string {
-	for _, list := range record.Lists {
+	for _, list := range mcp.Lists {
 		if m.RPC.Method != list.Method || !strings.HasPrefix(fault.Path, "result."+list.Member+"[]") {
 			continue
 		}
 		if items := m.Result().Get(list.Member).Array(); fault.Item < len(items) && items[fault.Item].Get(list.Key).Str != "" {
-			return fault.Path + " of " + record.Excerpt(items[fault.Item].Get(list.Key).Str, 60)
+			return fault.Path + " of " + excerpt.Of(items[fault.Item].Get(list.Key).Str, 60)
 		}
 	}
 	return fault.Path
@@ -106,7 +108,7 @@ func placeOf(m message, fault record.ShapeFault) string {
 // judgedElsewhere keeps one defect to one finding.
 func judgedElsewhere(m message, fault record.ShapeFault) bool {
 	path := fault.Path
-	isList := slices.ContainsFunc(record.Lists, func(list record.List) bool { return m.RPC.Method == list.Method })
+	isList := slices.ContainsFunc(mcp.Lists, func(list mcp.List) bool { return m.RPC.Method == list.Method })
 	switch {
 	case path == "id":
 		return !m.Parsed().Get("method").Exists() // protocol.id_echo
@@ -120,7 +122,7 @@ func judgedElsewhere(m message, fault record.ShapeFault) bool {
 		return fault.Seen == record.Missing
 	case isList: // the catalogue checks
 		return strings.HasSuffix(path, "].annotations.priority") ||
-			slices.ContainsFunc(record.Lists, func(list record.List) bool { return path == "result."+list.Member && list != record.Templates })
+			slices.ContainsFunc(mcp.Lists, func(list mcp.List) bool { return path == "result."+list.Member && list != mcp.Templates })
 	}
 	return false
 }
@@ -128,7 +130,7 @@ func judgedElsewhere(m message, fault record.ShapeFault) bool {
 var _ = check.Declare(check.Check{
 	ID: "protocol.meta_keys", Phase: settings.Protocol,
 	Title: "The keys of _meta are well formed",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic#_meta")), Revisions: check.Since(settings.Rev20250618),
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#_meta")), Revisions: mcp.With(mcp.MetaKeys),
 	Why: "The syntax keeps one party's keys apart from another's. No client is known to refuse a malformed one, so this only warns.",
 	Fix: `Name a key as in "com.example/my-key": it starts and ends with a letter or digit.`,
 	Run: check.Each(messages, func(r *check.Report, m message) {
@@ -142,14 +144,14 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.error_codes", Phase: settings.Protocol,
 	Title: "Errors keep out of the reserved codes",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic#error-codes")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic#error-codes")), Revisions: mcp.With(mcp.Stateless),
 	Why: "A client acts on a reserved code as the specification defines it, now or in a later revision.",
 	Fix: "Use -32602 for a missing resource, and codes outside -32768 to -32000 for errors of your own.",
 	Run: check.Each(messages, func(r *check.Report, m message) {
 		switch code := m.Parsed().Get("error.code").Int(); {
-		case code == record.ResourceNotFound && m.Label != record.UnknownResource, code == record.URLElicitationRequired:
+		case code == mcp.ResourceNotFound && m.Label != record.UnknownResource, code == mcp.URLElicitationRequired:
 			r.Minor(m, "%s has error %d, which %s withdrew", m.name(), code, m.Revision)
-		case code < record.UnsupportedVersion && code >= record.LastReservedCode:
+		case code < mcp.UnsupportedVersion && code >= mcp.LastReservedCode:
 			r.Minor(m, "%s has error %d, which is reserved for the specification and not defined by it", m.name(), code)
 		}
 	}),
@@ -164,7 +166,7 @@ var cacheableMethods = []string{"server/discover", "tools/list", "prompts/list",
 var _ = check.Declare(check.Check{
 	ID: "catalog.cache_hints", Phase: settings.Catalog,
 	Title: "Lists and resources say how they may be cached",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "server/utilities/caching#cacheable-results")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "server/utilities/caching#cacheable-results")), Revisions: mcp.With(mcp.CacheHints),
 	Why: "Without ttlMs a client lists again before every use, and without cacheScope a gateway cannot know whom it may share a result with.",
 	Fix: `Give each such result a ttlMs of 0 or more and a cacheScope of "public" or "private", the same on every page of a list.`,
 	Run: func(r *check.Report) {

@@ -9,8 +9,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -29,17 +30,17 @@ func flawOf(e *record.Event) string {
 var _ = check.Declare(check.Check{
 	ID: "protocol.routing_headers", Phase: settings.Protocol,
 	Title: "Routing headers must match the body",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/transports/streamable-http#server-validation")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/transports/streamable-http#server-validation")), Revisions: mcp.With(mcp.RoutingHeaders),
 	Why: "A gateway decides on the headers and the server acts on the body, so a mismatch slips past the gateway's rules.",
 	Fix: "Answer HTTP 400 with error -32020 when MCP-Protocol-Version, Mcp-Method or Mcp-Name is missing or, once decoded, differs from the body.",
 	Run: func(r *check.Report) {
 		check.Each(check.Probed(record.WrongRouting, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), func(r *check.Report, e *record.Event) {
 			check.Refusal{
-				What: flawOf(e), Expected: "HTTP 400 with error -32020", IfAccepted: result.Major, IsRight: withCodeAndStatus(record.HeaderMismatch, 400),
+				What: flawOf(e), Expected: "HTTP 400 with error -32020", IfAccepted: result.Major, IsRight: withCodeAndStatus(mcp.HeaderMismatch, 400),
 			}.Judge(r, e)
 		})(r)
 		for _, e := range r.Labelled(record.EncodedName) {
-			if e.HasCode(record.HeaderMismatch) {
+			if e.HasCode(mcp.HeaderMismatch) {
 				// The official Go SDK does this, and it shows only with names outside ASCII.
 				r.Warn(e, "a correct Mcp-Name in base64 got %s; expected it to be decoded first", e.Outcome())
 			}
@@ -50,13 +51,13 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.request_meta", Phase: settings.Protocol,
 	Title: "Each request's _meta is checked for what is required, and no more",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic#_meta")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic#_meta")), Revisions: mcp.With(mcp.Stateless),
 	Why: "With no handshake, _meta is all that a server knows of its client. One that does without it is guessing, or remembers another request.",
 	Fix: "Answer error -32602, over HTTP with status 400, when protocolVersion or clientCapabilities is missing. Do not require clientInfo.",
 	Run: func(r *check.Report) {
 		check.Each(check.Probed(record.IncompleteMeta, notStateless), func(r *check.Report, e *record.Event) {
 			check.Refusal{
-				What: flawOf(e), Expected: "error -32602, over HTTP with status 400", IfAccepted: result.Minor, IsRight: withCodeAndStatus(record.InvalidParams, 400),
+				What: flawOf(e), Expected: "error -32602, over HTTP with status 400", IfAccepted: result.Minor, IsRight: withCodeAndStatus(mcp.InvalidParams, 400),
 			}.Judge(r, e)
 		})(r)
 		for _, e := range r.Labelled(record.NoClientInfo) {
@@ -70,7 +71,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.unsupported_version", Phase: settings.Protocol,
 	Title: "A request in an unknown revision is told the supported ones",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/versioning#protocol-version-negotiation")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/versioning#protocol-version-negotiation")), Revisions: mcp.With(mcp.Stateless),
 	Why: "This error is the only negotiation that there is: a newer client picks its revision from the list.",
 	Fix: "Answer error -32022, over HTTP with status 400, with data.supported and data.requested.",
 	Run: check.Each(check.Probed(record.UnsupportedRevision, notStateless), func(r *check.Report, e *record.Event) {
@@ -79,12 +80,12 @@ var _ = check.Declare(check.Check{
 		switch {
 		case neverStarted(r, e):
 			r.Skip(e, "a second process could not be started")
-		case e.HasCode(record.UnsupportedVersion) && (!offersOwn || data.Get("requested").Type != gjson.String):
-			r.Minor(e, "error -32022 has the data %s; expected requested, and %s among supported", record.Excerpt(data.Raw, 120), e.Revision)
+		case e.HasCode(mcp.UnsupportedVersion) && (!offersOwn || data.Get("requested").Type != gjson.String):
+			r.Minor(e, "error -32022 has the data %s; expected requested, and %s among supported", excerpt.Of(data.Raw, 120), e.Revision)
 		default:
 			check.Refusal{
 				What: "a request in a revision that does not exist", Expected: "error -32022, over HTTP with status 400", IfAccepted: result.Minor,
-				IsRight: withCodeAndStatus(record.UnsupportedVersion, 400),
+				IsRight: withCodeAndStatus(mcp.UnsupportedVersion, 400),
 			}.Judge(r, e)
 		}
 	}),
@@ -93,7 +94,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.extensions", Phase: settings.Protocol,
 	Title: "Extensions are declared in the right place, under prefixed names",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/versioning#extension-negotiation")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/versioning#extension-negotiation")), Revisions: mcp.With(mcp.Extensions),
 	Why: "A client looks for an extension by its exact name under capabilities.extensions, and nowhere else.",
 	Fix: `Declare each as in "capabilities": {"extensions": {"com.example/name": {}}}.`,
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
@@ -102,16 +103,16 @@ var _ = check.Declare(check.Check{
 			r.Warn(s, "extensions are listed beside capabilities; expected them inside")
 		}
 		if extensions.Exists() && !extensions.IsObject() {
-			r.Minor(s, "capabilities.extensions is %s; expected an object", record.Excerpt(extensions.Raw, 60))
+			r.Minor(s, "capabilities.extensions is %s; expected an object", excerpt.Of(extensions.Raw, 60))
 			return
 		}
 		declared := extensions.Map()
 		ids := slices.Sorted(maps.Keys(declared))
 		for _, id := range ids {
-			if !strings.Contains(id, "/") || !observe.IsMetaKey(id) {
-				r.Minor(s, "the extension %q is misnamed; expected a prefix and a name, as in com.example/name", record.Excerpt(id, 80))
+			if !strings.Contains(id, "/") || !mcp.IsMetaKey(id) {
+				r.Minor(s, "the extension %q is misnamed; expected a prefix and a name, as in com.example/name", excerpt.Of(id, 80))
 			} else if !declared[id].IsObject() {
-				r.Minor(s, "the settings of the extension %s are %s; expected an object", record.Excerpt(id, 80), record.Excerpt(declared[id].Raw, 60))
+				r.Minor(s, "the settings of the extension %s are %s; expected an object", excerpt.Of(id, 80), excerpt.Of(declared[id].Raw, 60))
 			}
 		}
 		if len(ids) == 0 {
@@ -125,7 +126,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "protocol.deprecated_features", Phase: settings.Protocol,
 	Title: "What 2026-07-28 removed is gone, and what is claimed is there",
-	Basis: check.Should(check.MCP(settings.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")), Revisions: check.StatelessRevisions,
+	Basis: check.Should(check.MCP(mcp.Rev20260728, "basic/versioning#backward-compatibility-with-initialization-based-versions")), Revisions: mcp.With(mcp.Stateless),
 	Why: "Clients choose a generation by what the server answers, so a mix of the two sends them the wrong way.",
 	Fix: "Answer ping, logging/setLevel and the resource subscription methods with -32601 on 2026-07-28, ignore Mcp-Session-Id there, and list only revisions that work.",
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
@@ -141,7 +142,7 @@ var _ = check.Declare(check.Check{
 		}
 		sessions, _ := check.Sessions(r.Evidence)
 		for _, claimed := range s.Answer.Result().Get("supportedVersions").Array() {
-			if settings.IsHandshake(claimed.Str) && len(sessions) == 1 {
+			if mcp.Handshake.In(claimed.Str) && len(sessions) == 1 {
 				r.Warn(s, "supportedVersions lists a handshake revision, but initialize did not succeed")
 			}
 		}

@@ -8,8 +8,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 var (
@@ -28,7 +27,7 @@ func lacking(key string, reply fake.Reply) fake.Option {
 func onUnsupportedVersion(change func(*fake.Reply)) fake.Option {
 	return fake.On("server/discover", func(_ *fake.Call, next func() fake.Reply) fake.Reply {
 		reply := next()
-		if reply.Error != nil && reply.Error.Code == record.UnsupportedVersion {
+		if reply.Error != nil && reply.Error.Code == mcp.UnsupportedVersion {
 			change(&reply)
 		}
 		return reply
@@ -66,7 +65,7 @@ var _ = ct.Add(
 		Bad: fake.When(func(call *fake.Call) bool {
 			return meta(call, "protocolVersion").Exists() && !meta(call, "clientInfo").Exists()
 		},
-			fake.Always(fake.Refuse(record.InvalidParams, "who are you?"))),
+			fake.Always(fake.Refuse(mcp.InvalidParams, "who are you?"))),
 	},
 	ct.Case{ID: "protocol.unsupported_version", Name: "accepted", Want: "minor", On: stateless, Bad: onUnsupportedVersion(func(r *fake.Reply) { *r = emptyResult })},
 	ct.Case{
@@ -81,7 +80,7 @@ var _ = ct.Add(
 	ct.Case{ID: "protocol.deprecated_features", Name: "ping", Want: "warn", Detail: "ping was served", On: []ct.Setup{ct.StatelessHTTP, ct.StatelessStdio}, Bad: fake.On("ping", fake.Always(emptyResult))},
 	ct.Case{
 		ID: "protocol.deprecated_features", Name: "claims", Want: "warn", Detail: "supportedVersions", On: statelessHTTP[:1],
-		Bad: fake.EditResult("server/discover", func(result fake.Object) { result["supportedVersions"] = settings.Revisions }),
+		Bad: fake.EditResult("server/discover", func(result fake.Object) { result["supportedVersions"] = mcp.Revisions }),
 	},
 	ct.Case{
 		ID: "protocol.deprecated_features", Name: "session", Want: "warn", Detail: "ignored", On: statelessHTTP[:1],

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -14,7 +15,7 @@ var oneClient = check.NotApplicable("a process serves one client")
 var _ = check.Declare(check.Check{
 	ID: "resilience.second_client", Phase: settings.Resilience,
 	Title: "More than one session can be opened",
-	Basis: check.Should(check.MCP(settings.Rev20251125, "basic/transports#streamable-http")),
+	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/transports#streamable-http")),
 	Why:   "A server that keeps one transport for all serves only the first client after each start.",
 	Fix:   "Make a new transport, and a new server object, for each session.",
 	Run: check.Each(check.Observed(record.SecondClientFact, oneClient), func(r *check.Report, second record.Noted[record.SecondClient]) {
@@ -33,7 +34,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "resilience.crossed_replies", Phase: settings.Resilience,
 	Title: "Each client gets its own replies",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/index#responses")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/index#responses")),
 	Why:   "Clients all count their ids from the same start. A server that routes replies by id alone hands one user another's data.",
 	Fix:   "Make a new transport, and a new server object, for each session or request. Never key shared state on the JSON-RPC id.",
 	Run: check.Each(crossings, func(r *check.Report, call record.Noted[record.Crossed]) {
@@ -64,10 +65,10 @@ type listing struct {
 	items map[string]string
 }
 
-func readListing(r *check.Report, label record.Label, list record.List) listing {
+func readListing(r *check.Report, label record.Label, list mcp.List) listing {
 	l := listing{items: map[string]string{}}
 	for _, page := range r.Labelled(label) {
-		if settings.IsStateless(page.Revision) {
+		if mcp.Stateless.In(page.Revision) {
 			l.pages = append(l.pages, page)
 			for _, item := range page.Result().Get(list.Member).Array() {
 				l.items[item.Get(list.Key).String()] = item.Get(`@pretty:{"sortKeys":true}`).Raw
@@ -86,7 +87,7 @@ func (l listing) hasKeysOf(other listing) bool {
 var _ = check.Declare(check.Check{
 	ID: "resilience.stateless", Phase: settings.Resilience,
 	Title: "A new connection is served like any other",
-	Basis: check.Must(check.MCP(settings.Rev20260728, "basic/index#statelessness")), Revisions: check.StatelessRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/index#statelessness")), Revisions: mcp.With(mcp.Stateless),
 	Why: "A client may send any request first, and behind a load balancer each request may reach another instance.",
 	Fix: "Serve each request from what it carries, and list the same items on every connection.",
 	Run: func(r *check.Report) {
@@ -95,12 +96,12 @@ var _ = check.Declare(check.Check{
 			r.Absent(check.NotApplicable("the server lists nothing in the stateless revision"))
 			return
 		}
-		judgeFreshList(r, record.Lists[slices.IndexFunc(record.Lists, func(list record.List) bool { return list.Method == pages[0].RPC.Method })])
+		judgeFreshList(r, mcp.Lists[slices.IndexFunc(mcp.Lists, func(list mcp.List) bool { return list.Method == pages[0].RPC.Method })])
 	},
 })
 
-func judgeFreshList(r *check.Report, list record.List) {
-	first, fresh, again := readListing(r, list.Label, list), readListing(r, record.ListAfresh, list), readListing(r, record.ListOnceMore, list)
+func judgeFreshList(r *check.Report, list mcp.List) {
+	first, fresh, again := readListing(r, record.LabelOf(list), list), readListing(r, record.ListAfresh, list), readListing(r, record.ListOnceMore, list)
 	last := fresh.pages[len(fresh.pages)-1]
 	if !first.isWhole() {
 		r.Skip(last, "%s did not work the first time either", list.Method)

@@ -8,7 +8,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 func onlyResilience(r *ct.Rig) {
@@ -41,7 +41,7 @@ func admitting(most int32, freed bool) fake.Option {
 		var open atomic.Int32
 		fake.On("initialize", func(_ *fake.Call, next func() fake.Reply) fake.Reply {
 			if open.Load() >= most {
-				return fake.Refuse(record.InvalidRequest, "server already initialized")
+				return fake.Refuse(mcp.InvalidRequest, "server already initialized")
 			}
 			open.Add(1)
 			return next()
@@ -90,7 +90,7 @@ var _ = ct.Add(
 	ct.Case{ID: "resilience.second_client", Name: "ever", Want: "major", Detail: "was deleted", Bad: admitting(1, false), BadRig: onlyResilience},
 	ct.Case{
 		ID: "resilience.stateless", Name: "needs-discover", Want: "major", Detail: "first request", On: []ct.Setup{ct.StatelessStdio},
-		Bad: untilDiscovered(fake.Always(fake.Refuse(record.InvalidRequest, "not initialized"))),
+		Bad: untilDiscovered(fake.Always(fake.Refuse(mcp.InvalidRequest, "not initialized"))),
 	},
 	ct.Case{ID: "resilience.stateless", Name: "other-tools", Want: "major", Detail: "other tools", On: []ct.Setup{ct.StatelessStdio}, Bad: untilDiscovered(withNoTools)},
 	ct.Case{ID: "resilience.stateless", Name: "unsteady", Want: "warn", On: []ct.Setup{ct.StatelessHTTP}, Bad: describingAnew, BadRig: onlyResilience},

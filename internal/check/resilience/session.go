@@ -4,13 +4,14 @@ package resilience
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 var _ = check.Declare(check.Check{
 	ID: "resilience.session_reinit", Phase: settings.Resilience,
 	Title: "An ended session gets 404, so that the client starts a new one",
-	Basis: check.Must(check.MCP(settings.Rev20251125, "basic/transports#session-management")), Revisions: check.HandshakeRevisions,
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
 	Why: "Only 404 makes a client initialize again. After any other answer it stays broken until it is restarted.",
 	Fix: "Answer HTTP 404 to the id of a session that has ended.",
 	Run: check.Each(check.Probed(record.EndedSession, check.NotApplicable("the server has no session that a client can end")), func(r *check.Report, e *record.Event) {
@@ -30,7 +31,7 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "resilience.still_serving", Phase: settings.Resilience,
 	Title: "The server still answers at the end of the run",
-	Basis: check.Unsafe(check.MCP(settings.Rev20251125, "basic/utilities/ping#error-handling")),
+	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/utilities/ping#error-handling")),
 	Why:   "A server that ordinary use or one bad request brings down is down for every client.",
 	Fix:   "Read the server's log around the last request that it answered, and catch the error there.",
 	Run: check.Each(check.Probed(record.LastCall, check.NoSession), func(r *check.Report, e *record.Event) {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const (
@@ -41,7 +43,7 @@ var _ = check.Declare(check.Check{
 		for _, reply := range slices.Concat(r.Labelled(record.ListSkills), r.Labelled(record.GetSkill)) {
 			result := reply.Result()
 			missing := slices.DeleteFunc([]string{"resultType", "ttlMs", "cacheScope"}, func(member string) bool { return result.Get(member).Exists() })
-			if reply.HasResult() && settings.IsStateless(reply.Revision) && len(missing) > 0 {
+			if reply.HasResult() && mcp.Stateless.In(reply.Revision) && len(missing) > 0 {
 				r.Minor(reply, "the result of %s lacks %s", reply.RPC.Method, strings.Join(missing, ", "))
 			}
 		}
@@ -56,10 +58,10 @@ var _ = check.Declare(check.Check{
 
 func judgeFrontmatter(r *check.Report, skill check.Item) {
 	name, description := skill.Get("frontmatter.name").Str, skill.Get("frontmatter.description").Str
-	folder, namesManual := strings.CutSuffix(skill.Key, "/"+record.SkillManual)
+	folder, namesManual := strings.CutSuffix(skill.Key, "/"+mcp.SkillManual)
 	switch {
 	case !namesManual:
-		r.Minor(skill, "the URI does not end in /%s", record.SkillManual)
+		r.Minor(skill, "the URI does not end in /%s", mcp.SkillManual)
 	case !isSkillName(name):
 		r.Minor(skill, "the name is %q; expected up to %d lower-case letters, digits and single inner hyphens", name, maxName)
 	case path.Base(folder) != name && check.FirstOutside(name, "-") == "":
@@ -99,7 +101,7 @@ func judgeManifest(r *check.Report, skill check.Item) {
 		seen[uri] = true
 	}
 	if !seen[skill.Key] {
-		r.Minor(skill, "its files do not include its own %s", record.SkillManual)
+		r.Minor(skill, "its files do not include its own %s", mcp.SkillManual)
 	}
 }
 
@@ -149,7 +151,7 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(check.Skills, func(r *check.Report, skill check.Item) {
 		for field, value := range skill.Get("frontmatter").ForEach {
 			if slices.Contains(privilegeFields, strings.ToLower(field.Str)) {
-				r.Minor(skill, "the frontmatter has %s: %s", field.Str, record.Excerpt(value.Raw, 120))
+				r.Minor(skill, "the frontmatter has %s: %s", field.Str, excerpt.Of(value.Raw, 120))
 			}
 		}
 	}),

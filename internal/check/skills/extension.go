@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -21,7 +22,7 @@ func section(name, anchor string) check.Reference {
 }
 
 var declaring = check.Sessions.Where(
-	func(s check.Session) bool { return s.Declares(record.Skills.Capability) },
+	func(s check.Session) bool { return s.Declares(mcp.Skills.Capability) },
 	check.NotApplicable("the server declares no skills"),
 )
 
@@ -32,14 +33,14 @@ var _ = check.Declare(check.Check{
 	Why:   "A skill's files are resources, and a client does not read any from a server that declares none.",
 	Fix:   "Declare the resources capability.",
 	Run: check.Each(declaring, func(r *check.Report, s check.Session) {
-		if !s.Declares(record.Resources.Capability) {
+		if !s.Declares(mcp.Resources.Capability) {
 			r.Minor(s, "the skills extension is declared and the resources capability is not; expected both")
 		}
 	}),
 })
 
 var unknownSkill = check.Refusal{
-	What: "skills/get of a skill that does not exist", Expected: "error -32602", IsRight: check.WithCode(record.InvalidParams), IfAccepted: result.Minor,
+	What: "skills/get of a skill that does not exist", Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams), IfAccepted: result.Minor,
 }
 
 var _ = check.Declare(check.Check{
@@ -50,7 +51,7 @@ var _ = check.Declare(check.Check{
 	Fix:   "Implement both. Answer skills/get with the skill's entry, or with error -32602 if there is no such skill.",
 	Run: func(r *check.Report) {
 		check.Each(check.Probed(record.ListSkills, check.NotApplicable("the server declares no skills")), func(r *check.Report, page *record.Event) {
-			if !page.Result().Get(record.Skills.Member).IsArray() {
+			if !page.Result().Get(mcp.Skills.Member).IsArray() {
 				r.Minor(page, "skills/list got %s; expected an array of skills", page.Outcome())
 			}
 		})(r)
@@ -58,7 +59,7 @@ var _ = check.Declare(check.Check{
 			judgeGet(r, got)
 		}
 		for _, got := range r.Labelled(record.GetUnknownSkill) {
-			if got.HasCode(record.MethodNotFound) {
+			if got.HasCode(mcp.MethodNotFound) {
 				r.Minor(got, "skills/get is an unknown method")
 			} else {
 				unknownSkill.Judge(r, got)

@@ -7,7 +7,7 @@ import (
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -60,9 +60,9 @@ var _ = ct.Add(
 		ID: "catalog.skills.capability", Want: "minor", Good: shelving, On: []ct.Setup{ct.DualHTTP, ct.StatelessStdio},
 		Bad: fake.With(func(s *fake.Server) { s.Resources = nil }, shelving),
 	},
-	bad("methods", "no list", "minor", "skills/list got", fake.With(fake.On("skills/list", fake.Always(fake.Refuse(record.MethodNotFound, "no"))), shelving)),
-	bad("methods", "no get", "minor", "unknown method", fake.With(fake.On("skills/get", fake.Always(fake.Refuse(record.MethodNotFound, "no"))), shelving)),
-	bad("methods", "wrong code", "warn", "-32602", fake.With(fake.InsteadOfError("skills/get", fake.Refuse(record.InternalError, "no")), shelving)),
+	bad("methods", "no list", "minor", "skills/list got", fake.With(fake.On("skills/list", fake.Always(fake.Refuse(mcp.MethodNotFound, "no"))), shelving)),
+	bad("methods", "no get", "minor", "unknown method", fake.With(fake.On("skills/get", fake.Always(fake.Refuse(mcp.MethodNotFound, "no"))), shelving)),
+	bad("methods", "wrong code", "warn", "-32602", fake.With(fake.InsteadOfError("skills/get", fake.Refuse(mcp.InternalError, "no")), shelving)),
 	bad("entries", "name", "minor", "Shelving", editing(func(e fake.Object) { e["frontmatter"].(fake.Object)["name"] = "Shelving" }), integrity),
 	bad("entries", "folder", "minor", "the same", editing(func(e fake.Object) { e["frontmatter"].(fake.Object)["name"] = "other" }), integrity),
 	bad("entries", "no files", "minor", "neither", editing(func(e fake.Object) { delete(e, "resources") })),

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 // parsePosture reads mcp-posture's lock. It stores each definition, so its hashes are not needed.
@@ -27,8 +27,8 @@ func (s source) parsePosture() (*File, error) {
 	for address, locations := range theirs.Targets {
 		items := map[string]json.RawMessage{}
 		for location, item := range locations {
-			if uri := gjson.GetBytes(item.Definition, "uri").Str; uri != "" && strings.HasPrefix(location, record.Skills.Subject("")) {
-				location = record.Skills.Subject(uri)
+			if uri := gjson.GetBytes(item.Definition, "uri").Str; uri != "" && strings.HasPrefix(location, mcp.Skills.Subject("")) {
+				location = mcp.Skills.Subject(uri)
 			}
 			items[location] = item.Definition
 		}
@@ -67,7 +67,7 @@ func (s source) parsePassmcp() (*File, error) {
 		if err != nil {
 			return nil, s.errorOn(name, "a schema of the tool %q is not JSON", name)
 		}
-		items[record.Tools.Subject(name)] = definition
+		items[mcp.Tools.Subject(name)] = definition
 	}
 	file := New()
 	file.Targets[cmp.Or(theirs.Endpoint, "server")] = Entry{Endpoint: theirs.Endpoint, Pinned: settings.Pinned{ImportedFrom: settings.PassmcpBaseline, Items: items}}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const (
@@ -133,7 +133,7 @@ func (s source) parseOwn() (*File, error) {
 func (s source) checkItems(items map[string]json.RawMessage) error {
 	for _, subject := range slices.Sorted(maps.Keys(items)) {
 		kind, _, _ := strings.Cut(subject, ":")
-		isListed := kind == record.Skills.Kind || slices.ContainsFunc(record.Lists, func(list record.List) bool { return list.Kind == kind })
+		isListed := kind == mcp.Skills.Kind || slices.ContainsFunc(mcp.Lists, func(list mcp.List) bool { return list.Kind == kind })
 		switch definition := gjson.ParseBytes(items[subject]); {
 		case subject == settings.Instructions && definition.Type == gjson.String:
 		case !isListed || !definition.IsObject():

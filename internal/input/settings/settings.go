@@ -1,4 +1,4 @@
-// Package settings is the vocabulary that every stage shares: revisions, phases, and how one target is probed and
+// Package settings is the vocabulary that every stage shares: the phases, and how one target is probed and
 // judged. Settings open the record, so they hold no secret, and their JSON names are a stored format.
 package settings
 

@@ -13,7 +13,8 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -39,9 +40,9 @@ func ParseSaved(file, text string, defaults settings.Settings) (*Target, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	revision := settings.Rev20251125
+	revision := mcp.Newest(mcp.Handshake)
 	if saved.Get("resultType").Exists() {
-		revision = settings.Rev20260728
+		revision = mcp.Newest(mcp.Stateless)
 	}
 	return &Target{Saved: &Saved{saved, revision}, Settings: defaults, Source: result.Source{File: file, Line: 1}}, nil
 }
@@ -52,10 +53,10 @@ func savedResult(document gjson.Result) (gjson.Result, error) {
 		document = gjson.Parse(`{"tools":` + document.Raw + `}`)
 	case document.Get("result").IsObject():
 		document = document.Get("result")
-	case record.IsResponse(document):
-		return document, fmt.Errorf("the reply is an error (%s); expected a list", record.Excerpt(document.Get("error.message").String(), 120))
+	case mcp.IsResponse(document):
+		return document, fmt.Errorf("the reply is an error (%s); expected a list", excerpt.Of(document.Get("error.message").String(), 120))
 	}
-	lists := slices.DeleteFunc(slices.Clone(record.Lists), func(list record.List) bool { return !document.Get(list.Member).Exists() })
+	lists := slices.DeleteFunc(slices.Clone(mcp.Lists), func(list mcp.List) bool { return !document.Get(list.Member).Exists() })
 	if len(lists) == 0 {
 		return document, errors.New("there is no list in it; " + savedShapes)
 	}

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // Decode parses JSON as JavaScript and Python clients do, with the last of two equal keys. Numbers keep their digits.
@@ -29,4 +29,4 @@ func Encode(value any) string {
 }
 
 // Show is Encode, cut to fit in a message.
-func Show(value any) string { return record.Excerpt(Encode(value), 80) }
+func Show(value any) string { return excerpt.Of(Encode(value), 80) }

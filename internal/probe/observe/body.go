@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -72,10 +73,10 @@ func (m Message) mayHoldContent(message gjson.Result) bool {
 	switch {
 	case !asked && !m.AfterContent:
 		return false
-	case record.IsResponse(message) && message.Get("result").Exists():
+	case mcp.IsResponse(message) && message.Get("result").Exists():
 		// A reply with another id may be the late or crossed answer to a tool call.
 		return asked || holdsContent(message.Get("result")) || m.ID == nil || message.Get("id").String() != gjson.ParseBytes(m.ID).String()
-	case record.IsResponse(message):
+	case mcp.IsResponse(message):
 		return quotesResult(message.Get("error"))
 	}
 	return asked || m.Method == "" || message.Get("method").Exists()
@@ -91,7 +92,7 @@ const maxOutlineValue = 64
 
 // outline keeps the JSON-RPC envelope of a message. It is nil for anything else.
 func outline(message gjson.Result) json.RawMessage {
-	if !record.IsResponse(message) && !message.Get("method").Exists() {
+	if !mcp.IsResponse(message) && !message.Get("method").Exists() {
 		return nil
 	}
 	kept := scalars(message, "jsonrpc", "id", "method")

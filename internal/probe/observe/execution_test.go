@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -76,11 +76,11 @@ func TestToolResult(t *testing.T) {
 		revision, result string
 		want             record.ToolResult
 	}{
-		{settings.Rev20250326, `{"content": [{"text": "abc"}, {"type": "resource", "resource": {"text": "de"}}]}`, record.ToolResult{TextBytes: 5, EmbedsResource: true}},
-		{settings.Rev20251125, `{"content": [], "structuredContent": {"result":[]}}`, record.ToolResult{HasSchema: true, Structured: true, StructuredBytes: 13, Empty: true}},
-		{settings.Rev20251125, `{"content": [{}], "structuredContent": null}`, record.ToolResult{HasSchema: true, StructuredBytes: 4}},
-		{settings.Rev20260728, `{"content": [{}], "structuredContent": null}`, record.ToolResult{HasSchema: true, Structured: true, StructuredBytes: 4, Mismatch: "/type"}},
-		{settings.Rev20260728, `{"content": [{}], "structuredContent": null, "isError": true}`, record.ToolResult{IsError: true, HasSchema: true, StructuredBytes: 4}},
+		{mcp.Rev20250326, `{"content": [{"text": "abc"}, {"type": "resource", "resource": {"text": "de"}}]}`, record.ToolResult{TextBytes: 5, EmbedsResource: true}},
+		{mcp.Rev20251125, `{"content": [], "structuredContent": {"result":[]}}`, record.ToolResult{HasSchema: true, Structured: true, StructuredBytes: 13, Empty: true}},
+		{mcp.Rev20251125, `{"content": [{}], "structuredContent": null}`, record.ToolResult{HasSchema: true, StructuredBytes: 4}},
+		{mcp.Rev20260728, `{"content": [{}], "structuredContent": null}`, record.ToolResult{HasSchema: true, Structured: true, StructuredBytes: 4, Mismatch: "/type"}},
+		{mcp.Rev20260728, `{"content": [{}], "structuredContent": null, "isError": true}`, record.ToolResult{IsError: true, HasSchema: true, StructuredBytes: 4}},
 	} {
 		c.want.Pageable = true
 		if got := ToolResult(tool, gjson.Parse(c.result), c.revision); got != c.want {

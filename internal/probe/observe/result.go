@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 	"github.com/passmcp/passmcp-action/internal/mcp/toolschema"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -22,9 +22,9 @@ var pagingWords = strings.Fields("after count cursor depth head length limit lin
 func ToolResult(tool, result gjson.Result, revision string) record.ToolResult {
 	schema, structured := tool.Get("outputSchema"), result.Get("structuredContent")
 	seen := record.ToolResult{
-		IsError: result.Get("isError").Type == gjson.True, HasSchema: schema.IsObject() && revision >= settings.Rev20250618,
+		IsError: result.Get("isError").Type == gjson.True, HasSchema: schema.IsObject() && mcp.OutputSchemas.In(revision),
 		// Only the stateless revision has null for a value. Before it, some libraries write that for no value.
-		Structured:      structured.Type != gjson.Null || structured.Exists() && settings.IsStateless(revision) && !isTrue(result, "isError"),
+		Structured:      structured.Type != gjson.Null || structured.Exists() && mcp.FullSchemas.In(revision) && !isTrue(result, "isError"),
 		StructuredBytes: len(structured.Raw),
 		Empty:           !result.Get("content.0").Exists() && isVacant(structured),
 	}
@@ -112,7 +112,7 @@ func plainURI(uri string) string {
 
 // ResultKind tells apart the results of different methods. It names the member that carries the payload, if any.
 func ResultKind(result gjson.Result) string {
-	for _, list := range record.Lists {
+	for _, list := range mcp.Lists {
 		if result.Get(list.Member).Exists() {
 			return list.Member
 		}

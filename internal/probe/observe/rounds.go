@@ -5,15 +5,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // maxSubscriptionID is longer than any id of ours. A longer one is not kept, since it may be anything.
 const maxSubscriptionID = 64
-
-// CapabilityFor maps each request that a server may make of a client to the capability that allows it.
-var CapabilityFor = map[string]string{"elicitation/create": "elicitation", "sampling/createMessage": "sampling", "roots/list": "roots"}
 
 // filters maps each notification that a client must subscribe to, to its member in the filter.
 var filters = map[string]string{
@@ -21,18 +18,15 @@ var filters = map[string]string{
 	"notifications/resources/list_changed": "resourcesListChanged", "notifications/resources/updated": "resourceSubscriptions",
 }
 
-// Acknowledged is the method of the first message of a subscription.
-const Acknowledged = "notifications/subscriptions/acknowledged"
-
 var _ = onEveryMessage(func(m Message, facts *record.Facts) {
-	if !settings.IsStateless(m.Revision) {
+	if !mcp.Stateless.In(m.Revision) {
 		return
 	}
 	message := gjson.ParseBytes(m.Raw)
 	if result := message.Get("result"); result.Get("resultType").Str == "input_required" {
 		record.InputRequiredFact.Set(facts, inputRequired(result))
 	}
-	if method := message.Get("method").Str; method == Acknowledged || filters[method] != "" {
+	if method := message.Get("method").Str; method == mcp.Acknowledged || filters[method] != "" {
 		record.SubscribedFact.Set(facts, subscribed(method, message.Get("params")))
 	}
 })
@@ -41,7 +35,7 @@ func inputRequired(result gjson.Result) record.InputRequired {
 	seen := record.InputRequired{HasState: result.Get("requestState").Type == gjson.String}
 	if requests := result.Get("inputRequests"); requests.Type == gjson.JSON {
 		for _, request := range requests.ForEach {
-			if need := CapabilityFor[request.Get("method").Str]; !slices.Contains(seen.Needs, need) {
+			if need := mcp.CapabilityFor[request.Get("method").Str]; !slices.Contains(seen.Needs, need) {
 				seen.Needs = append(seen.Needs, need)
 			}
 		}
@@ -66,7 +60,7 @@ func subscribed(method string, params gjson.Result) record.Subscribed {
 
 // TaskStatus returns the status of a task, or nothing if it has none that the specification knows.
 func TaskStatus(task gjson.Result) string {
-	if status := task.Get("status").Str; status == "working" || status == "input_required" || record.IsFinalStatus(status) {
+	if status := task.Get("status").Str; status == "working" || status == "input_required" || mcp.IsFinalStatus(status) {
 		return status
 	}
 	return ""

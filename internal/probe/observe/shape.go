@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -148,30 +148,22 @@ func oneOfWords(words ...string) shape {
 
 // metaOf is a _meta object, whose keys have a syntax of their own.
 func metaOf(members ...member) shape {
-	known := objectOf(append(members, allows("traceparent", aTraceParent).since(settings.Rev20260728))...)
+	known := objectOf(append(members, allows("traceparent", aTraceParent).since(mcp.Rev20260728))...)
 	return shape{known.expected, known.fits, func(w *walk, meta gjson.Result) {
 		known.inside(w, meta)
 		for key := range meta.ForEach {
-			if w.badMetaKey == "" && !IsMetaKey(key.Str) {
+			if w.badMetaKey == "" && !mcp.IsMetaKey(key.Str) {
 				w.badMetaKey = w.place()
 			}
 		}
 	}}
 }
 
-var metaKeySyntax = sync.OnceValue(func() *regexp.Regexp {
-	const label = `[A-Za-z]([A-Za-z0-9-]*[A-Za-z0-9])?`
-	return regexp.MustCompile(`^(` + label + `(\.` + label + `)*/)?([A-Za-z0-9]([\w.-]*[A-Za-z0-9])?)?$`)
-})
-
 var traceParentSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-|$)`)
 })
 
 var aTraceParent = shape{expected: "a W3C trace parent", fits: func(v gjson.Result) bool { return traceParentSyntax().MatchString(v.Str) }}
-
-// IsMetaKey reports whether key is a name, with or without a prefix such as "com.example/".
-func IsMetaKey(key string) bool { return metaKeySyntax().MatchString(key) }
 
 func isWhole(v gjson.Result) bool { return v.Type == gjson.Number && v.Num == math.Trunc(v.Num) }
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 // messageShapes is what the specification's schemas say of a server's messages, in every revision.
@@ -19,10 +18,10 @@ type messageShapes struct {
 }
 
 const (
-	rev2025Mar = settings.Rev20250326
-	rev2025Jun = settings.Rev20250618
-	rev2025Nov = settings.Rev20251125
-	rev2026Jul = settings.Rev20260728
+	rev2025Mar = mcp.Rev20250326
+	rev2025Jun = mcp.Rev20250618
+	rev2025Nov = mcp.Rev20251125
+	rev2026Jul = mcp.Rev20260728
 )
 
 var mcpShapes = sync.OnceValue(func() *messageShapes {

@@ -6,17 +6,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 var _ = onEveryMessage(func(m Message, facts *record.Facts) {
 	message := gjson.ParseBytes(m.Raw)
-	if m.Revision == "" || !gjson.ValidBytes(m.Raw) || !record.IsResponse(message) && !message.Get("method").Exists() {
+	if m.Revision == "" || !gjson.ValidBytes(m.Raw) || !mcp.IsResponse(message) && !message.Get("method").Exists() {
 		return
 	}
 	w := &walk{revision: m.Revision}
-	if agreed := message.Get("result.protocolVersion").Str; m.Method == "initialize" && settings.IsHandshake(agreed) {
+	if agreed := message.Get("result.protocolVersion").Str; m.Method == "initialize" && mcp.Handshake.In(agreed) {
 		w.revision = agreed
 	}
 	if !utf8.Valid(m.Raw) {
@@ -50,28 +50,28 @@ func envelopeOf(w *walk, asked string, message gjson.Result) shape {
 	case result.Exists():
 		return objectOf(version, needs("id", anID), needs("result", shapes.resultOf(w.revision, asked, result)))
 	}
-	return objectOf(version, needs("id", anID).until(settings.Rev20250618), allows("id", anID).since(settings.Rev20251125),
+	return objectOf(version, needs("id", anID).until(mcp.Rev20250618), allows("id", anID).since(mcp.Rev20251125),
 		needs("error", objectOf(needs("code", anInteger), needs("message", aString), dataOf(rpcError.Get("code").Int()))))
 }
 
 func dataOf(code int64) member {
 	switch code {
-	case record.UnsupportedVersion:
-		return needs("data", objectOf(needs("requested", aString), needs("supported", arrayOf(aString)))).since(settings.Rev20260728)
-	case record.MissingCapability:
-		return needs("data", objectOf(needs("requiredCapabilities", anyObject))).since(settings.Rev20260728)
+	case mcp.UnsupportedVersion:
+		return needs("data", objectOf(needs("requested", aString), needs("supported", arrayOf(aString)))).since(mcp.Rev20260728)
+	case mcp.MissingCapability:
+		return needs("data", objectOf(needs("requiredCapabilities", anyObject))).since(mcp.Rev20260728)
 	}
 	return allows("data", anyValue)
 }
 
 func (s *messageShapes) resultOf(revision, method string, result gjson.Result) shape {
-	stateless, kind := settings.IsStateless(revision), result.Get("resultType").Str
+	stateless, kind := mcp.Stateless.In(revision), result.Get("resultType").Str
 	switch known, isKnown := s.results[method]; {
 	case stateless && kind == "input_required":
 		return s.inputRequired
-	case revision == settings.Rev20251125 && method == "tools/call" && result.Get("task").Exists():
+	case mcp.CoreTasks.In(revision) && method == "tools/call" && result.Get("task").Exists():
 		return s.createdTask
-	case !isKnown, stateless && kind == "task", revision != settings.Rev20251125 && slices.Contains(taskMethods, method):
+	case !isKnown, stateless && kind == "task", !mcp.CoreTasks.In(revision) && slices.Contains(taskMethods, method):
 		return s.emptyResult // an extension may define the rest
 	default:
 		return known

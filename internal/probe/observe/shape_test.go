@@ -16,7 +16,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -123,7 +123,7 @@ func otherKind(s sample, message gjson.Result) bool {
 	case strings.HasSuffix(s.Definition, "Error") && message.Get("error.code").Value() != code["code"]:
 		return true
 	}
-	return !record.IsResponse(message) && !message.Get("method").Exists()
+	return !mcp.IsResponse(message) && !message.Get("method").Exists()
 }
 
 func TestShapesAgreeWithTheOfficialSchemas(t *testing.T) {
@@ -131,7 +131,7 @@ func TestShapesAgreeWithTheOfficialSchemas(t *testing.T) {
 	if shared == "" {
 		t.Skip("PASSMCP_SHARED_DIR is not set, so the official schemas are not at hand")
 	}
-	for _, revision := range settings.Revisions {
+	for _, revision := range mcp.Revisions {
 		t.Run(revision, func(t *testing.T) {
 			t.Parallel()
 			official := gjson.ParseBytes(readFile(t, filepath.Join(shared, "schemas", "mcp", revision+".json")))
@@ -164,7 +164,7 @@ func compare(t *testing.T, revision string, s sample, schema *jsonschema.Schema,
 	paths, random := mutablePaths(s.Message, nil), rand.New(rand.NewPCG(1, 2))
 	messages := []any{s.Message}
 	// Only the kinds of content that a revision lacks may be wrong as they stand.
-	if err := schema.Validate(s.Message); err != nil && (s.Method != "tools/call" || revision >= settings.Rev20250618) {
+	if err := schema.Validate(s.Message); err != nil && (s.Method != "tools/call" || revision >= mcp.Rev20250618) {
 		t.Errorf("the sample of %s is not valid: %v", s.Definition, err)
 	}
 	for _, path := range paths {
@@ -212,7 +212,7 @@ func TestShapeRulesBeyondTheSchemas(t *testing.T) {
 		{"a task", `{"jsonrpc":"2.0","id":1,"result":{"task":{"taskId":"t","status":"working","createdAt":"c","lastUpdatedAt":"u","ttl":null}}}`, ""},
 	} {
 		var paths []string
-		for _, fault := range shapeFaults(settings.Rev20251125, "tools/call", c.raw) {
+		for _, fault := range shapeFaults(mcp.Rev20251125, "tools/call", c.raw) {
 			paths = append(paths, fault.Path)
 		}
 		if got := strings.Join(paths, " "); got != c.path {
@@ -224,7 +224,7 @@ func TestShapeRulesBeyondTheSchemas(t *testing.T) {
 func TestOneFaultStandsForAllAtItsPath(t *testing.T) {
 	raw := `{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a"}` + strings.Repeat(`,{"name":1}`, 5000) + `]}}`
 	want := []record.ShapeFault{{Path: "result.tools[].name", Item: 1, Seen: "a number", Expected: "a string"}}
-	if got := shapeFaults(settings.Rev20251125, "tools/list", raw); !slices.Equal(got, want) {
+	if got := shapeFaults(mcp.Rev20251125, "tools/list", raw); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
 	"github.com/passmcp/passmcp-action/internal/probe/process/trace"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const (
@@ -219,7 +220,7 @@ func (p *process) runningNames() []string {
 	}
 	var names []string
 	for _, program := range p.tree.Running() {
-		names = append(names, record.Excerpt(launcher.Name(program.Args), maxLeftoverName))
+		names = append(names, excerpt.Of(launcher.Name(program.Args), maxLeftoverName))
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)

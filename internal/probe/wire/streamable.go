@@ -8,9 +8,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 const (
@@ -56,7 +55,7 @@ func (s *Streamable) readStream(c *call, request Request) error {
 		}
 		c.Received = append(c.Received, data)
 		request.saw(data)
-		if awaitsReply && !answered && record.IsResponse(gjson.ParseBytes(data)) {
+		if awaitsReply && !answered && mcp.IsResponse(gjson.ParseBytes(data)) {
 			answered, c.Timings.Total = true, time.Since(c.started)
 			time.AfterFunc(drainGrace, c.cancel)
 		}

@@ -7,9 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // strayGrace is how long a request waits for its own reply after one with another id.
@@ -115,7 +114,7 @@ func (s *switchboard) wait(ctx context.Context, w *waiter) ([]byte, error) {
 // deliver routes one line from the server.
 func (s *switchboard) deliver(line []byte) {
 	message := gjson.ParseBytes(line)
-	if !record.IsResponse(message) || !json.Valid(line) || !s.answer(idKey(message.Get("id")), line) {
+	if !mcp.IsResponse(message) || !json.Valid(line) || !s.answer(idKey(message.Get("id")), line) {
 		s.unsolicited(line)
 	}
 }

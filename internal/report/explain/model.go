@@ -11,9 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/tidwall/gjson"
-
-	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 const (
@@ -59,7 +58,7 @@ func (m Model) Ask(ctx context.Context, entries []Entry) (string, error) {
 	answer := gjson.Parse(strings.ReplaceAll(string(raw), m.Key, "[REDACTED]"))
 	text := answer.Get(`content.#(type=="text").text`).String()
 	if response.StatusCode != http.StatusOK || text == "" {
-		return "", fmt.Errorf("%s answered HTTP %d with no text: %s", m.API.Host, response.StatusCode, record.Excerpt(answer.Get("error.message").String(), 200))
+		return "", fmt.Errorf("%s answered HTTP %d with no text: %s", m.API.Host, response.StatusCode, excerpt.Of(answer.Get("error.message").String(), 200))
 	}
 	return text, nil
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const (
@@ -49,7 +49,7 @@ func (d *display) bar(step plan.Step) {
 	if step.Done != nil {
 		d.done++
 	}
-	done, total, label := d.done, d.targets, record.Excerpt(step.Target, 36)
+	done, total, label := d.done, d.targets, excerpt.Of(step.Target, 36)
 	if d.targets == 1 && step.Done == nil {
 		done, total, label = slices.Index(settings.Phases, step.Phase), len(settings.Phases), step.Phase.Title()
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -20,12 +20,12 @@ func loadsIn(client result.Client) string {
 	if client.Loads || len(client.Obstacles) == 0 {
 		return "loads"
 	}
-	first := client.Obstacles[0]
-	text := fmt.Sprintf("stopped by %s (%s)", cmp.Or(first.Subject, "the list as a whole"), first.Check)
-	if more := len(client.Obstacles) - 1; more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
+	var obstacles []string
+	for _, obstacle := range client.Obstacles {
+		obstacles = append(obstacles, fmt.Sprintf("%s (%s)", cmp.Or(obstacle.Subject, "the list as a whole"), obstacle.Check))
 	}
-	if !first.Confirmed {
+	text := "stopped by " + excerpt.List(obstacles, 1)
+	if !client.Obstacles[0].Confirmed {
 		text += ", by an unconfirmed limit"
 	}
 	return text
@@ -57,7 +57,7 @@ func shortDiff(change result.Change) []string {
 		if i == maxDiffLines {
 			return append(lines, fmt.Sprintf("… and %d more lines", len(change.Diff)-i))
 		}
-		lines = append(lines, record.Excerpt(line, maxDiffWidth))
+		lines = append(lines, excerpt.Of(line, maxDiffWidth))
 	}
 	return lines
 }
@@ -65,7 +65,7 @@ func shortDiff(change result.Change) []string {
 func catalogueSections(report *result.Report) []section {
 	changes := section{Title: "Catalogue changes"}
 	for _, change := range report.Catalog.Changes {
-		entry := "- " + escape.Code(record.Excerpt(change.Subject, 120)) + ": " + escape.Markdown(record.Excerpt(aboutChange(change), maxCell))
+		entry := "- " + escape.Code(excerpt.Of(change.Subject, 120)) + ": " + escape.Markdown(excerpt.Of(aboutChange(change), maxCell))
 		if diff := shortDiff(change); len(diff) > 0 {
 			entry += "\n" + escape.Block("diff", "  ", diff)
 		}
@@ -76,7 +76,7 @@ func catalogueSections(report *result.Report) []section {
 		clients.Header = cost + ".\n\n" + clients.Header
 	}
 	for _, client := range report.Catalog.Clients {
-		clients.Lines = append(clients.Lines, fmt.Sprintf("| %s | %s |", escape.Markdown(client.Title), escape.Markdown(record.Excerpt(loadsIn(client), maxCell))))
+		clients.Lines = append(clients.Lines, fmt.Sprintf("| %s | %s |", escape.Markdown(client.Title), escape.Markdown(excerpt.Of(loadsIn(client), maxCell))))
 	}
 	return []section{changes, clients}
 }

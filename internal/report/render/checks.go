@@ -9,6 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -72,7 +73,7 @@ func writeCheckEntry(out *strings.Builder, c *check.Check) {
 
 func revisionRange(revisions []string) string {
 	switch len(revisions) {
-	case len(settings.Revisions):
+	case len(mcp.Revisions):
 		return "all"
 	case 1:
 		return revisions[0]

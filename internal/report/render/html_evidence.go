@@ -12,6 +12,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -110,7 +111,7 @@ func receivedIn(e *record.Event) string {
 func headerLines(headers record.Headers) string {
 	var lines strings.Builder
 	for _, pair := range harHeaders(headers) {
-		lines.WriteString(pair.Name + ": " + record.Excerpt(pair.Value, maxCell) + "\n")
+		lines.WriteString(pair.Name + ": " + excerpt.Of(pair.Value, maxCell) + "\n")
 	}
 	return lines.String()
 }
@@ -121,7 +122,7 @@ func readable(body record.Body) string {
 	if len(body.JSON) <= maxExhibitBody && json.Indent(&indented, body.JSON, "", "  ") == nil {
 		text = indented.String()
 	}
-	if text = record.Excerpt(text, maxExhibitBody); body.Withheld != nil {
+	if text = excerpt.Of(text, maxExhibitBody); body.Withheld != nil {
 		text += fmt.Sprintf("\n(%d bytes of content are withheld; --capture-bodies keeps them)", body.Withheld.Bytes)
 	}
 	return text

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -41,7 +41,7 @@ func newTargetPart(t result.TargetSummary, inFleet bool) targetPart {
 	defects := defectsOf(t.Report)
 	part := targetPart{
 		Mark: mark(t.Passed, t.Complete), Name: t.Name, Score: "none", Outcome: "not checked, so no grade",
-		Tally: record.Excerpt(t.Report.Blocked, 120), Movement: movement(t), Verdict: record.Excerpt(verdictOn(t), 2*maxCell),
+		Tally: excerpt.Of(t.Report.Blocked, 120), Movement: movement(t), Verdict: excerpt.Of(verdictOn(t), 2*maxCell),
 	}
 	if t.Complete {
 		part.Outcome, part.Tally = outcome(t), cmp.Or(rubric.Tally(defects), "none")
@@ -67,14 +67,14 @@ func newTargetPart(t result.TargetSummary, inFleet bool) targetPart {
 
 func newFindingRow(f result.Finding, comparison *result.Comparison) findingRow {
 	row := findingRow{
-		Label: escape.Markdown(strings.Join(labelsOf(f, comparison), ", ")), ID: f.ID, Subject: record.Excerpt(f.Subject, 120),
-		Seen: record.Excerpt(f.Detail, maxCell), Evidence: some(f.Evidence, 2), Fix: record.Excerpt(f.Advice, maxCell),
+		Label: escape.Markdown(strings.Join(labelsOf(f, comparison), ", ")), ID: f.ID, Subject: excerpt.Of(f.Subject, 120),
+		Seen: excerpt.Of(f.Detail, maxCell), Evidence: excerpt.List(f.Evidence, 2), Fix: excerpt.Of(f.Advice, maxCell),
 	}
 	if strings.HasPrefix(f.Spec.URL, "https://") && !strings.ContainsAny(f.Spec.URL, " ()<>|\r\n") {
 		row.Rule = f.Spec.URL
 	}
 	if f.Suppressed != nil {
-		row.Fix = record.Excerpt(suppressionNote(f.Suppressed), maxCell)
+		row.Fix = excerpt.Of(suppressionNote(f.Suppressed), maxCell)
 	}
 	return row.costing(f.Points)
 }
@@ -102,7 +102,7 @@ func fixedSection(comparison *result.Comparison) section {
 	s := section{Title: "Fixed"}
 	if comparison != nil {
 		for _, f := range comparison.Fixed {
-			s.Lines = append(s.Lines, "- "+escape.Code(record.Excerpt(strings.TrimSpace(f.ID+" "+f.Subject), 200)))
+			s.Lines = append(s.Lines, "- "+escape.Code(excerpt.Of(strings.TrimSpace(f.ID+" "+f.Subject), 200)))
 		}
 	}
 	return s
@@ -111,8 +111,8 @@ func fixedSection(comparison *result.Comparison) section {
 func gapsSection(report *result.Report) section {
 	s := section{Title: "Not checked, and why"}
 	for _, g := range gapsOf(report) {
-		what := record.Excerpt(strings.TrimSpace(g.What+" "+some(g.Subjects, 10)), maxCell)
-		s.Lines = append(s.Lines, "- "+escape.Code(what)+": "+escape.Markdown(record.Excerpt(g.Why, maxCell)))
+		what := excerpt.Of(strings.TrimSpace(g.What+" "+excerpt.List(g.Subjects, 10)), maxCell)
+		s.Lines = append(s.Lines, "- "+escape.Code(what)+": "+escape.Markdown(excerpt.Of(g.Why, maxCell)))
 	}
 	return s
 }

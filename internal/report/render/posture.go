@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -111,7 +112,7 @@ func postureTargetOf(row result.TargetSummary, run Run) postureTarget {
 	report, evidence := row.Report, run.Records[row.Name]
 	t := postureTarget{
 		Target: row.Endpoint, Name: row.Name, Source: orNull(row.Source.File), Reachable: row.Complete, Error: orNull(report.Blocked),
-		Transport:    cmp.Or(strings.Replace(report.Server.Transport, record.SSE, "legacy-sse", 1), "unknown"),
+		Transport:    cmp.Or(strings.Replace(report.Server.Transport, mcp.SSE, "legacy-sse", 1), "unknown"),
 		AuthRequired: report.Auth.Required, Findings: []postureFinding{}, NotApplicable: []string{},
 	}
 	switch {
@@ -120,7 +121,7 @@ func postureTargetOf(row result.TargetSummary, run Run) postureTarget {
 	case report.Server.ProtocolVersion != "":
 		t.SpecRevision, t.RevisionSource = report.Server.ProtocolVersion, "negotiated"
 	default:
-		t.SpecRevision, t.RevisionSource = slices.Max(settings.Revisions), "default"
+		t.SpecRevision, t.RevisionSource = mcp.Newest(), "default"
 	}
 	crossTarget := slices.DeleteFunc(slices.Clone(run.Findings), func(f result.Finding) bool { return f.Target != row.Name })
 	for _, f := range append(report.Findings(), crossTarget...) {

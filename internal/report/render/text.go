@@ -9,6 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -188,7 +189,7 @@ func (t *terminal) gaps(gaps []gap) {
 			t.line("  … and %d more; --verbose shows all", len(gaps)-i)
 			break
 		}
-		t.line("  %s: %s", t.paint("", strings.TrimSpace(g.What+" "+some(g.Subjects, maxSubjectsShown))), t.paint(dim, g.Why))
+		t.line("  %s: %s", t.paint("", strings.TrimSpace(g.What+" "+excerpt.List(g.Subjects, maxSubjectsShown))), t.paint(dim, g.Why))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -44,15 +45,7 @@ func references(f result.Finding) string {
 	if len(f.Evidence) == 0 {
 		return ""
 	}
-	return "(" + some(f.Evidence, 4) + ")"
-}
-
-// some joins the first few of a list, and counts the rest.
-func some(items []string, limit int) string {
-	if len(items) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
-	}
-	return strings.Join(items, ", ")
+	return "(" + excerpt.List(f.Evidence, 4) + ")"
 }
 
 // movement says how the score has changed, as in "down 8 from main".
@@ -89,7 +82,7 @@ func verdictOn(t result.TargetSummary) string {
 		sentences = append(sentences, "This was a passive scan.")
 	}
 	if left := t.Report.LeftOut; len(left) > 0 && isOfAServer(t.Report) {
-		sentences = append(sentences, "The run left out "+some(left, len(settings.Phases))+".")
+		sentences = append(sentences, "The run left out "+excerpt.List(left, len(settings.Phases))+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/plan"
-	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -89,7 +89,7 @@ func (c checker) check(ctx context.Context, _ *mcp.CallToolRequest, in checkInpu
 }
 
 func outputOf(t result.TargetSummary) checkOutput {
-	quoted := func(text string) string { return escape.Visible(record.Excerpt(text, maxDetail)) }
+	quoted := func(text string) string { return escape.Visible(excerpt.Of(text, maxDetail)) }
 	out := checkOutput{Endpoint: t.Endpoint, Score: t.Score, Grade: t.Grade, Counts: t.Report.Counts, Blocked: quoted(t.Report.Blocked), Failures: []failure{}}
 	for _, f := range rubric.Defects(t.Report.Findings())[:min(out.Counts.Fail, maxFailures)] {
 		out.Failures = append(out.Failures, failure{f.ID, f.Phase, f.Severity, f.Title, quoted(f.Subject), quoted(f.Detail), quoted(f.Advice), f.DocURL})

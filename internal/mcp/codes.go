@@ -1,4 +1,4 @@
-package record
+package mcp
 
 // The error codes of JSON-RPC and MCP.
 const (

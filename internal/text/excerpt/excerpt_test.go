@@ -1,0 +1,16 @@
+package excerpt
+
+import "testing"
+
+func TestWhatIsLongIsCutAndWhatFitsIsKept(t *testing.T) {
+	abc := []string{"a", "b", "c"}
+	for _, c := range [][2]string{
+		{Of("héllo", 5), "héllo"}, {Of("héllo", 2), "hé…"}, {Of("", 0), ""},
+		{List(abc, 3), "a, b, c"}, {List(abc, 1), "a and 2 more"}, {List(nil, 1), ""},
+		{Clauses(abc, 3), "a; b; c"}, {Clauses(abc, 2), "a; b; and 1 more"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
