@@ -15,6 +15,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/probe/process"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 )
 
@@ -49,7 +50,7 @@ func (j *job) startServer(ctx context.Context, p *plan.Plan) (stop func(), err e
 		return nil, fmt.Errorf("create the log of server-command: %w", err)
 	}
 	dropLog := func() { _, _ = log.Close(), os.Remove(log.Name()) }
-	server, err := wire.StartService(wire.Command{Args: []string{"sh", "-ec", j.in.text("server-command")}, Env: j.serverEnvironment()}, log)
+	server, err := process.StartService(process.Command{Args: []string{"sh", "-ec", j.in.text("server-command")}, Env: j.serverEnvironment()}, log)
 	if err != nil {
 		dropLog()
 		return nil, fmt.Errorf("start server-command: %w", err)
@@ -72,7 +73,7 @@ func (j *job) serverEnvironment() []string {
 	})
 }
 
-func await(ctx context.Context, server *wire.Service, targets []*target.Target, limit time.Duration) error {
+func await(ctx context.Context, server *process.Service, targets []*target.Target, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for targets = silentOf(ctx, targets); len(targets) > 0; targets = silentOf(ctx, targets) {

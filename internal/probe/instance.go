@@ -14,8 +14,10 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/launcher"
+	"github.com/passmcp/passmcp-action/internal/probe/process"
 	"github.com/passmcp/passmcp-action/internal/probe/process/canary"
 	"github.com/passmcp/passmcp-action/internal/probe/process/trace"
+	"github.com/passmcp/passmcp-action/internal/probe/upstream"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -31,7 +33,7 @@ var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_
 type instance struct {
 	*watch
 	connection int
-	relay      *wire.Relay
+	relay      *upstream.Relay
 
 	starting bool
 	inFlight []flight
@@ -74,7 +76,7 @@ type sighting struct {
 }
 
 // equip adds what watching needs to a command and its variables.
-func (p *instance) equip(command *wire.Command, variables map[string]string) {
+func (p *instance) equip(command *process.Command, variables map[string]string) {
 	egress := p.run.settings.Watch.Egress
 	command.OnLine = p.onLine
 	options := &trace.Options{Traffic: egress, OnEvent: p.onEvent}
@@ -99,7 +101,7 @@ func (p *instance) offerProxy(variables map[string]string) string {
 		return "the server is given a proxy of its own"
 	}
 	guard := &wire.Guard{Network: p.network, AllowPrivate: true, OnlyTargetHost: p.run.settings.Posture.OnlyNamedHosts}
-	relay := &wire.Relay{Dial: guard.DialContext, OnRequest: p.onProxied}
+	relay := &upstream.Relay{Dial: guard.DialContext, OnRequest: p.onProxied}
 	if p.home != nil {
 		relay.Tap = func() func([]byte) { return p.tap("a request through the proxy") }
 	}

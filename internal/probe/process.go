@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/process"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -21,7 +22,7 @@ var inheritedVariables = []string{
 // startProcess starts the stdio server once more. The client has no transport if it could not be started.
 func (r *run) startProcess() (*client, error) {
 	c := r.newClient(record.Anonymous, mcp.Stdio)
-	command, variables := wire.Command{Args: r.target.Command, Dir: r.target.Dir}, r.childVariables()
+	command, variables := process.Command{Args: r.target.Command, Dir: r.target.Dir}, r.childVariables()
 	r.watch.add(c.number).equip(&command, variables)
 	launch := record.Launch{
 		Environment:  slices.Sorted(maps.Keys(variables)),
@@ -31,19 +32,19 @@ func (r *run) startProcess() (*client, error) {
 		command.Env = append(command.Env, name+"="+variables[name])
 	}
 	event := r.add(&record.Event{Kind: record.Note, Label: record.Label(record.LaunchFact), Connection: c.number})
-	process, err := wire.StartStdio(r.ctx, command, r.budget, c.unsolicited)
+	stdio, err := wire.StartStdio(r.ctx, command, r.budget, c.unsolicited)
 	if err != nil {
 		launch.Error = err.Error()
 	} else {
-		c.update(func() { c.transport = process })
-		r.watch.started(process.Untraced())
+		c.update(func() { c.transport = stdio })
+		r.watch.started(stdio.Process.Untraced)
 		if r.askedForContent.Load() && !r.settings.CaptureBodies {
-			process.WithholdStderr()
+			stdio.WithholdStderr()
 		}
 	}
 	record.LaunchFact.Set(&event.Facts, launch)
 	if c.number == 1 && err == nil {
-		record.BuildFact.Set(&event.Facts, readBuild(r.target.Command, r.target.Dir))
+		record.BuildFact.Set(&event.Facts, process.ReadBuild(r.target.Command, r.target.Dir))
 	}
 	return c, err
 }

@@ -139,7 +139,7 @@ func (r *run) soak() {
 	}
 	defer c.close()
 	process, _ := c.state().transport.(*wire.Stdio)
-	if _, ok := process.Resident(); !ok {
+	if _, ok := process.Process.Resident(); !ok {
 		soaked.Unmeasured = "memory is measured only on Linux"
 		return
 	}
@@ -150,7 +150,7 @@ func (r *run) soak() {
 			return
 		}
 		if soaked.Calls++; soaked.Calls%(total/soakSamples) == 0 {
-			resident, _ := process.Resident()
+			resident, _ := process.Process.Resident()
 			soaked.Resident = append(soaked.Resident, resident)
 		}
 	}

@@ -159,3 +159,11 @@ func (b *Budget) readLines(stream io.Reader, split bufio.SplitFunc, each func(li
 	}
 	return io.EOF
 }
+
+// AdmitSaved holds a message that was read from a file to the limits of one that a server sent.
+func (b *Budget) AdmitSaved(message []byte) error {
+	if err := b.fits(len(message)); err != nil {
+		return err
+	}
+	return b.admit(message)
+}

@@ -21,9 +21,9 @@ type SSE struct {
 	// Endpoint is where messages go. It usually holds the session id.
 	Endpoint string
 
-	http  *HTTP
-	board *switchboard
-	stop  context.CancelCauseFunc
+	http    *HTTP
+	replies *replyMatcher
+	stop    context.CancelCauseFunc
 }
 
 // OpenSSE opens the stream. The transport is nil if the server does not speak HTTP+SSE; the exchange then shows why.
@@ -44,7 +44,7 @@ func OpenSSE(ctx context.Context, h *HTTP, request Request, unsolicited func([]b
 	}
 	timer.Reset(min(limit, endpointGrace))
 
-	s := &SSE{http: h, board: newSwitchboard(unsolicited), stop: stop}
+	s := &SSE{http: h, replies: newReplyMatcher(unsolicited), stop: stop}
 	opening := *c.Exchange
 	endpoints := make(chan string, 1)
 	go s.listen(c, endpoints)
@@ -52,7 +52,7 @@ func OpenSSE(ctx context.Context, h *HTTP, request Request, unsolicited func([]b
 	case endpoint := <-endpoints:
 		opening.Received = [][]byte{[]byte(endpoint)}
 		s.Endpoint, opening.Failure = resolveEndpoint(c, endpoint)
-	case <-s.board.closed:
+	case <-s.replies.closed:
 		opening.Failure = &record.Failure{Kind: record.Closed, Message: "the stream named no endpoint"}
 	}
 	opening.Timings.Total = time.Since(c.started)
@@ -85,7 +85,7 @@ func (s *SSE) listen(c *call, endpoints chan<- string) {
 			named = true
 			endpoints <- string(data)
 		case carriesMessage(name):
-			s.board.deliver(data)
+			s.replies.deliver(data)
 		}
 		return nil
 	})
@@ -94,14 +94,14 @@ func (s *SSE) listen(c *call, endpoints chan<- string) {
 	if errors.Is(err, io.EOF) {
 		err = errStreamEnded
 	}
-	s.board.close(err)
+	s.replies.close(err)
 }
 
 // Send posts a frame and waits for its reply on the stream.
 func (s *SSE) Send(ctx context.Context, request Request) *Exchange {
 	request.URL = cmp.Or(request.URL, s.Endpoint)
-	w := s.board.expect(request)
-	defer s.board.forget(w)
+	w := s.replies.expect(request)
+	defer s.replies.forget(w)
 	c := s.http.start(ctx, request)
 	if c.response == nil {
 		request.sent()
@@ -111,7 +111,7 @@ func (s *SSE) Send(ctx context.Context, request Request) *Exchange {
 	request.sent()
 	if err == nil && w != nil && c.Status < 300 {
 		c.Received = nil // the body of an acknowledgement says nothing
-		err = s.board.await(c.ctx, w, request, c.Exchange)
+		err = s.replies.await(c.ctx, w, request, c.Exchange)
 	}
 	return c.finish(err)
 }
@@ -119,5 +119,5 @@ func (s *SSE) Send(ctx context.Context, request Request) *Exchange {
 // Close ends the stream, and with it the session.
 func (s *SSE) Close() {
 	s.stop(ErrEnough)
-	<-s.board.closed
+	<-s.replies.closed
 }

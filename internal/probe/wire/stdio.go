@@ -11,13 +11,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/probe/process"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // Stdio is the stdio transport: one message a line, to and from a process that we start.
 type Stdio struct {
-	process *process
-	board   *switchboard
+	Process *process.Process
+	replies *replyMatcher
 	stderr  stderrTail
 	readers sync.WaitGroup
 	// writing is held while a line is written, so that lines never interleave.
@@ -29,16 +30,16 @@ type Stdio struct {
 }
 
 // StartStdio starts the server. Once ctx has ended, Close kills it without waiting for it to leave.
-func StartStdio(ctx context.Context, command Command, budget *Budget, unsolicited func([]byte)) (*Stdio, error) {
-	p, err := startProcess(command)
+func StartStdio(ctx context.Context, command process.Command, budget *Budget, unsolicited func([]byte)) (*Stdio, error) {
+	p, err := process.Start(command)
 	if err != nil {
 		return nil, err
 	}
-	s := &Stdio{process: p, board: newSwitchboard(unsolicited), writing: make(chan struct{}, 1), ctx: ctx}
+	s := &Stdio{Process: p, replies: newReplyMatcher(unsolicited), writing: make(chan struct{}, 1), ctx: ctx}
 	s.stderr.see = command.OnStderr
-	s.readers.Go(func() { _, _ = io.Copy(&s.stderr, meter{p.stderr, budget}) })
+	s.readers.Go(func() { _, _ = io.Copy(&s.stderr, meter{p.Stderr, budget}) })
 	s.readers.Go(func() {
-		err := budget.readLines(p.stdout, splitLines(), func(line []byte) error {
+		err := budget.readLines(p.Stdout, splitLines(), func(line []byte) error {
 			if len(bytes.TrimSpace(line)) == 0 {
 				return nil
 			}
@@ -48,13 +49,13 @@ func StartStdio(ctx context.Context, command Command, budget *Budget, unsolicite
 			if command.OnLine != nil {
 				command.OnLine(line)
 			}
-			s.board.deliver(bytes.Clone(line))
+			s.replies.deliver(bytes.Clone(line))
 			return nil
 		})
 		if errors.Is(err, io.EOF) || errors.Is(err, os.ErrDeadlineExceeded) {
-			err = p.whyClosed()
+			err = p.WhyClosed()
 		}
-		s.board.close(err)
+		s.replies.close(err)
 	})
 	return s, nil
 }
@@ -77,12 +78,12 @@ func (s *Stdio) Send(ctx context.Context, request Request) *Exchange {
 	ctx, cancel := startCall(ctx)
 	defer cancel()
 	exchange, started := &Exchange{}, time.Now()
-	w := s.board.expect(request)
-	defer s.board.forget(w)
+	w := s.replies.expect(request)
+	defer s.replies.forget(w)
 	err := s.write(ctx, request.Body)
 	request.sent()
 	if err == nil && w != nil {
-		err = s.board.await(ctx, w, request, exchange)
+		err = s.replies.await(ctx, w, request, exchange)
 	}
 	exchange.Timings.Total = time.Since(started)
 	if err != nil {
@@ -100,14 +101,14 @@ func (s *Stdio) write(ctx context.Context, frame []byte) error {
 	}
 	written := make(chan error, 1)
 	go func() {
-		_, err := fmt.Fprintf(s.process.stdin, "%s\n", frame)
+		_, err := fmt.Fprintf(s.Process.Stdin, "%s\n", frame)
 		<-s.writing
 		written <- err
 	}()
 	select {
 	case err := <-written:
 		if err != nil {
-			return s.process.whyClosed()
+			return s.Process.WhyClosed()
 		}
 		return nil
 	case <-ctx.Done():
@@ -118,15 +119,12 @@ func (s *Stdio) write(ctx context.Context, frame []byte) error {
 // WithholdStderr stops keeping what the server logs, since from now on it may log content.
 func (s *Stdio) WithholdStderr() { s.stderr.freeze() }
 
-// Untraced says why the process is not traced although that was asked for, or is nil.
-func (s *Stdio) Untraced() error { return s.process.untraced }
-
 // Close closes the server's input, lets it leave, and then ends every process that it started.
 func (s *Stdio) Close() {
 	s.closing.Do(func() {
-		s.exit = s.process.stop(s.ctx)
+		s.exit = s.Process.Stop(s.ctx)
 		s.readers.Wait()
-		s.process.release()
+		s.Process.Release()
 		s.exit.Stderr = s.stderr.text()
 	})
 }

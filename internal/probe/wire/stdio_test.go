@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/process"
 	"github.com/passmcp/passmcp-action/internal/probe/process/trace"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -38,9 +39,9 @@ func eitherWay(t *testing.T, text string, test func(*testing.T, script)) {
 func startScript(ctx context.Context, t *testing.T, text string, options *trace.Options) script {
 	t.Helper()
 	lines := make(chan string, 10)
-	command := Command{Args: []string{"sh", "-c", text}, Env: []string{"PATH=" + os.Getenv("PATH")}, Trace: options}
+	command := process.Command{Args: []string{"sh", "-c", text}, Env: []string{"PATH=" + os.Getenv("PATH")}, Trace: options}
 	s, err := StartStdio(ctx, command, &Budget{Limits: settings.Default().Limits, Halt: func(error) {}}, func(line []byte) { lines <- string(line) })
-	if err != nil || s.Untraced() != nil {
+	if err != nil || s.Process.Untraced != nil {
 		t.Fatal(err, s)
 	}
 	t.Cleanup(s.Close)
@@ -79,7 +80,7 @@ func TestStdioTellsAReplyFromNoiseAndKeepsStderr(t *testing.T) {
 
 func TestStdioSaysHowAProcessDied(t *testing.T) {
 	eitherWay(t, `kill -TERM $$`, func(t *testing.T, s script) {
-		<-s.process.exited
+		<-s.replies.closed
 		if failure := s.Send(t.Context(), firstRequest).Failure; failure.Kind != record.Closed || !strings.Contains(failure.Message, "signal: terminated") || !s.end().Early {
 			t.Errorf("got %+v, %+v", failure, s.end())
 		}
@@ -93,7 +94,7 @@ func TestStdioKillsAProcessThatIgnoresItsInputAndSignals(t *testing.T) {
 		if failure := s.Send(WithCallTimeout(t.Context(), 50*time.Millisecond), flood).Failure; failure.Kind != record.TimedOut {
 			t.Errorf("got %+v", failure)
 		}
-		if resident, ok := s.Resident(); !ok || resident == 0 {
+		if resident, ok := s.Process.Resident(); !ok || resident == 0 {
 			t.Errorf("its memory is %d, %v", resident, ok)
 		}
 		if exit := s.end(); !exit.Signalled || exit.Status != "signal: killed" {
@@ -138,7 +139,7 @@ func TestStdioBlamesNothingOnAProcessAfterAHalt(t *testing.T) {
 }
 
 func TestStdioGivesTheCommandsOwnErrorAndNotTheTracers(t *testing.T) {
-	command := Command{Args: []string{"/no/such/server"}, Trace: &trace.Options{}}
+	command := process.Command{Args: []string{"/no/such/server"}, Trace: &trace.Options{}}
 	if _, err := StartStdio(t.Context(), command, &Budget{}, nil); err == nil || !strings.Contains(err.Error(), "/no/such/server: no such file") {
 		t.Errorf("got %v", err)
 	}

@@ -1,4 +1,5 @@
-package wire
+// Package upstream stands between a server and the services that it calls.
+package upstream
 
 import (
 	"cmp"
@@ -11,7 +12,10 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+const headerTimeout = 10 * time.Second
 
 // Relay is a forward proxy on loopback, which names the destinations of one stdio server. It opens no TLS.
 type Relay struct {
@@ -46,7 +50,7 @@ func (r *Relay) Start(ctx context.Context) error {
 		ErrorLog:  silent, FlushInterval: -1,
 	}
 	r.server = &http.Server{
-		Handler: http.HandlerFunc(r.serve), ErrorLog: silent, ReadHeaderTimeout: dialTimeout,
+		Handler: http.HandlerFunc(r.serve), ErrorLog: silent, ReadHeaderTimeout: headerTimeout,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	go func() { _ = r.server.Serve(tappedListener{listener, r.Tap}) }() // it ends with Close

@@ -1,6 +1,6 @@
 //go:build unix
 
-package wire
+package process
 
 import (
 	"os"
@@ -27,8 +27,8 @@ func groupAlive(leader *os.Process) bool {
 	return !known || used.residentBytes > 0
 }
 
-// leash starts a shell that kills the group once its input ends, which it does however we die.
-func leash(leader *os.Process) (unleash func()) {
+// killWithUs starts a shell that kills the group once its input ends, which it does however we die.
+func killWithUs(leader *os.Process) (stopGuard func()) {
 	guard := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$0"`, strconv.Itoa(leader.Pid)) //nolint:gosec,noctx // our own script
 	guard.Env = []string{}
 	ownGroup(guard)

@@ -1,4 +1,4 @@
-package wire
+package process
 
 import (
 	"os"
@@ -23,8 +23,8 @@ func killGroup(leader *os.Process) { _ = leader.Kill() }
 
 func groupAlive(*os.Process) bool { return false }
 
-// leash puts the process in a job that is killed when its handle closes, which it does however we die.
-func leash(leader *os.Process) (unleash func()) {
+// killWithUs puts the process in a job that is killed when its handle closes, which it does however we die.
+func killWithUs(leader *os.Process) (stopGuard func()) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return func() {}

@@ -14,8 +14,8 @@ import (
 // strayGrace is how long a request waits for its own reply after one with another id.
 const strayGrace = time.Second
 
-// switchboard matches replies to requests where all share one stream: stdio and HTTP+SSE.
-type switchboard struct {
+// replyMatcher matches replies to requests where all share one stream: stdio and HTTP+SSE.
+type replyMatcher struct {
 	// unsolicited gets every line that answers no waiting request.
 	unsolicited func(line []byte)
 
@@ -38,8 +38,8 @@ type waiter struct {
 	offered bool
 }
 
-func newSwitchboard(unsolicited func([]byte)) *switchboard {
-	return &switchboard{unsolicited: unsolicited, asked: map[string]bool{}, closed: make(chan struct{})}
+func newReplyMatcher(unsolicited func([]byte)) *replyMatcher {
+	return &replyMatcher{unsolicited: unsolicited, asked: map[string]bool{}, closed: make(chan struct{})}
 }
 
 // idKey spells an id so that 7 and "7" differ but 7 and 7.0 do not. It is empty for no id.
@@ -52,7 +52,7 @@ func idKey(id gjson.Result) string {
 }
 
 // expect registers a request before it is sent. It returns nil for one that awaits nothing.
-func (s *switchboard) expect(request Request) *waiter {
+func (s *replyMatcher) expect(request Request) *waiter {
 	if request.ID == nil && !request.Invalid {
 		return nil
 	}
@@ -64,14 +64,14 @@ func (s *switchboard) expect(request Request) *waiter {
 	return w
 }
 
-func (s *switchboard) forget(w *waiter) {
+func (s *replyMatcher) forget(w *waiter) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiting = slices.DeleteFunc(s.waiting, func(other *waiter) bool { return other == w })
 }
 
 // await adds the reply to the exchange, or says why none came.
-func (s *switchboard) await(ctx context.Context, w *waiter, request Request, exchange *Exchange) error {
+func (s *replyMatcher) await(ctx context.Context, w *waiter, request Request, exchange *Exchange) error {
 	reply, err := s.wait(ctx, w)
 	s.forget(w)
 	select {
@@ -87,7 +87,7 @@ func (s *switchboard) await(ctx context.Context, w *waiter, request Request, exc
 }
 
 // wait takes a stray reply if the right one does not follow it. Waiting on would only turn a wrong id into a time-out.
-func (s *switchboard) wait(ctx context.Context, w *waiter) ([]byte, error) {
+func (s *replyMatcher) wait(ctx context.Context, w *waiter) ([]byte, error) {
 	var (
 		stray   []byte
 		overdue <-chan time.Time
@@ -112,14 +112,14 @@ func (s *switchboard) wait(ctx context.Context, w *waiter) ([]byte, error) {
 }
 
 // deliver routes one line from the server.
-func (s *switchboard) deliver(line []byte) {
+func (s *replyMatcher) deliver(line []byte) {
 	message := gjson.ParseBytes(line)
 	if !mcp.IsResponse(message) || !json.Valid(line) || !s.answer(idKey(message.Get("id")), line) {
 		s.unsolicited(line)
 	}
 }
 
-func (s *switchboard) answer(id string, line []byte) bool {
+func (s *replyMatcher) answer(id string, line []byte) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	i := slices.IndexFunc(s.waiting, func(w *waiter) bool { return w.id == id })
@@ -134,7 +134,7 @@ func (s *switchboard) answer(id string, line []byte) bool {
 }
 
 // likeliest returns the waiter that a reply with the wrong id is surely for, or else offers it to the oldest.
-func (s *switchboard) likeliest(id string, line []byte) int {
+func (s *replyMatcher) likeliest(id string, line []byte) int {
 	foreign := id != "" && !s.asked[id]
 	retyped := func(w *waiter) bool { return w.id == `"`+id+`"` || `"`+w.id+`"` == id }
 	unreadable := func(w *waiter) bool { return w.id == "" && gjson.GetBytes(line, "error").Exists() }
@@ -157,7 +157,7 @@ func (s *switchboard) likeliest(id string, line []byte) int {
 }
 
 // close fails every waiting and later request with err. Only the stream's reader calls it, once.
-func (s *switchboard) close(err error) {
+func (s *replyMatcher) close(err error) {
 	s.closeErr = err
 	close(s.closed)
 }

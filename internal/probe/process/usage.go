@@ -1,4 +1,4 @@
-package wire
+package process
 
 import (
 	"os"
@@ -16,8 +16,8 @@ type usage struct {
 }
 
 // Resident returns the bytes of memory that the server's process group holds. ok is false without Linux's /proc.
-func (s *Stdio) Resident() (bytes int64, ok bool) {
-	used, ok := groupUsage(s.process.leader.Pid)
+func (p *Process) Resident() (bytes int64, ok bool) {
+	used, ok := groupUsage(p.leader.Pid)
 	return used.residentBytes, ok
 }
 

@@ -1,4 +1,4 @@
-package probe
+package process
 
 import (
 	"cmp"
@@ -10,8 +10,8 @@ import (
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-// readBuild reads what Go's linker wrote into the command's executable.
-func readBuild(command []string, dir string) record.Build {
+// ReadBuild reads what Go's linker wrote into the command's executable.
+func ReadBuild(command []string, dir string) record.Build {
 	if name := launcher.Name(command); launcher.Fetches(name) || launcher.RunsElsewhere(command) {
 		return record.Build{Unknown: name + " only starts the server"}
 	}

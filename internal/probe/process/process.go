@@ -1,4 +1,5 @@
-package wire
+// Package process starts a server as a child process, and ends it with everything that it started.
+package process
 
 import (
 	"context"
@@ -37,31 +38,34 @@ type Command struct {
 	OnLine, OnStderr func([]byte)
 }
 
-// process is a child in a process group of its own.
-type process struct {
-	leader                *os.Process
-	stdin, stdout, stderr *os.File
-	// tree is nil for an untraced process, and untraced then says why, if tracing was asked for.
-	tree     *trace.Tree
-	untraced error
-	// unleash ends the guard that kills an untraced process if we die.
-	unleash func()
+// Process is a child in a process group of its own.
+type Process struct {
+	Stdin, Stdout, Stderr *os.File
+	// Untraced is why the process is not traced although that was asked for.
+	Untraced error
+
+	leader *os.Process
+	// tree is nil for an untraced process.
+	tree *trace.Tree
+	// stopGuard ends the guard that kills an untraced process if we die.
+	stopGuard func()
 	// status is set before exited is closed.
 	status string
 	exited chan struct{}
 }
 
-func startProcess(command Command) (*process, error) {
+// Start starts a program with pipes for its standard streams.
+func Start(command Command) (*Process, error) {
 	// Our own pipes, not exec's, so that Wait returns when the child exits even if its children keep them open.
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
 	defer closeAll(childIn, childOut, childErr)
-	p := &process{stdin: stdin, stdout: stdout, stderr: stderr, exited: make(chan struct{})}
+	p := &Process{Stdin: stdin, Stdout: stdout, Stderr: stderr, exited: make(chan struct{})}
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
 		err = p.start(command.Trace, func() *exec.Cmd {
-			cmd := exec.Command(command.Args[0], command.Args[1:]...) //nolint:gosec,noctx // the user's own command; stop ends it
+			cmd := exec.Command(command.Args[0], command.Args[1:]...) //nolint:gosec,noctx // the user's own command; Stop ends it
 			cmd.Dir, cmd.Env = command.Dir, append([]string{}, command.Env...)
 			cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
 			ownGroup(cmd)
@@ -69,17 +73,17 @@ func startProcess(command Command) (*process, error) {
 		})
 	}
 	if err != nil {
-		p.release()
+		p.Release()
 		return nil, err
 	}
 	return p, nil
 }
 
 // start falls back to no tracing, so that only the command's own faults are errors.
-func (p *process) start(options *trace.Options, newCommand func() *exec.Cmd) error {
+func (p *Process) start(options *trace.Options, newCommand func() *exec.Cmd) error {
 	if options != nil {
 		cmd := newCommand()
-		if p.tree, p.untraced = trace.Start(cmd, *options); p.untraced == nil {
+		if p.tree, p.Untraced = trace.Start(cmd, *options); p.Untraced == nil {
 			p.leader = cmd.Process
 			go p.await(p.tree.Wait)
 			return nil
@@ -88,11 +92,11 @@ func (p *process) start(options *trace.Options, newCommand func() *exec.Cmd) err
 	return p.startUntraced(newCommand())
 }
 
-func (p *process) startUntraced(cmd *exec.Cmd) error {
+func (p *Process) startUntraced(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	p.leader, p.unleash = cmd.Process, leash(cmd.Process)
+	p.leader, p.stopGuard = cmd.Process, killWithUs(cmd.Process)
 	go p.await(func() string {
 		_ = cmd.Wait() // the status is read from ProcessState
 		return cmd.ProcessState.String()
@@ -100,7 +104,7 @@ func (p *process) startUntraced(cmd *exec.Cmd) error {
 	return nil
 }
 
-func (p *process) await(wait func() (status string)) {
+func (p *Process) await(wait func() (status string)) {
 	p.status = wait()
 	close(p.exited)
 }
@@ -111,9 +115,10 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (p *process) release() { closeAll(p.stdin, p.stdout, p.stderr) }
+// Release closes the pipes, once their readers have ended.
+func (p *Process) Release() { closeAll(p.Stdin, p.Stdout, p.Stderr) }
 
-func (p *process) exitsWithin(ctx context.Context, limit time.Duration) bool {
+func (p *Process) exitsWithin(ctx context.Context, limit time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	select {
@@ -123,7 +128,7 @@ func (p *process) exitsWithin(ctx context.Context, limit time.Duration) bool {
 	return p.hasExited()
 }
 
-func (p *process) hasExited() bool {
+func (p *Process) hasExited() bool {
 	select {
 	case <-p.exited:
 		return true
@@ -132,24 +137,24 @@ func (p *process) hasExited() bool {
 	}
 }
 
-// whyClosed explains a closed pipe.
-func (p *process) whyClosed() error {
+// WhyClosed explains a closed pipe.
+func (p *Process) WhyClosed() error {
 	if p.exitsWithin(context.Background(), settleGrace) {
 		return fmt.Errorf("the server exited: %s", p.status)
 	}
 	return errors.New("the server closed its standard streams")
 }
 
-// stop ends the process as the specification says: close its input, wait, terminate, kill.
-func (p *process) stop(ctx context.Context) record.Exit {
+// Stop ends the process as the specification says: close its input, wait, terminate, kill.
+func (p *Process) Stop(ctx context.Context) record.Exit {
 	exit := record.Exit{Early: p.hasExited()}
-	_ = p.stdin.Close()
-	p.patiently(exitGrace, func(limit time.Duration) bool { return p.exitsWithin(ctx, limit) || ctx.Err() != nil })
+	_ = p.Stdin.Close()
+	p.waitWhileBusy(exitGrace, func(limit time.Duration) bool { return p.exitsWithin(ctx, limit) || ctx.Err() != nil })
 	if !p.hasExited() {
 		exit.Signalled = ctx.Err() == nil
 		terminateGroup(p.leader)
 		p.exitsWithin(context.WithoutCancel(ctx), termGrace)
-	} else if exit.Leftovers = !p.patiently(termGrace, func(limit time.Duration) bool { return !p.othersOutlive(ctx, limit) }); exit.Leftovers {
+	} else if exit.Leftovers = !p.waitWhileBusy(termGrace, func(limit time.Duration) bool { return !p.othersOutlive(ctx, limit) }); exit.Leftovers {
 		exit.LeftoverNames = p.runningNames()
 	}
 	exit.Halted = ctx.Err() != nil
@@ -158,15 +163,15 @@ func (p *process) stop(ctx context.Context) record.Exit {
 	exit.Status = p.status
 	// An untraced child that left the group may still hold the pipes.
 	deadline := time.Now().Add(settleGrace)
-	if errors.Join(p.stdout.SetReadDeadline(deadline), p.stderr.SetReadDeadline(deadline)) != nil {
-		time.AfterFunc(settleGrace, p.release)
+	if errors.Join(p.Stdout.SetReadDeadline(deadline), p.Stderr.SetReadDeadline(deadline)) != nil {
+		time.AfterFunc(settleGrace, p.Release)
 	}
 	return exit
 }
 
-// patiently waits for the group to do something. Past the grace it goes on waiting while the group is at work, since a
+// waitWhileBusy waits for the group to do something. Past the grace it goes on waiting while the group is at work, since a
 // loaded machine is no fault of the server's. One that spins uses up its allowance of processor time.
-func (p *process) patiently(grace time.Duration, doneWithin func(time.Duration) bool) bool {
+func (p *Process) waitWhileBusy(grace time.Duration, doneWithin func(time.Duration) bool) bool {
 	const rounds, allowedTicks = 60, 100
 	if doneWithin(grace - settleGrace) {
 		return true
@@ -186,35 +191,37 @@ func (p *process) patiently(grace time.Duration, doneWithin func(time.Duration) 
 	return doneWithin(0)
 }
 
-func (p *process) kill() {
+func (p *Process) kill() {
 	if p.tree != nil {
 		p.tree.Kill()
 		return
 	}
 	killGroup(p.leader)
-	p.unleash()
+	p.stopGuard()
 }
 
-func (p *process) othersAlive() bool {
+func (p *Process) othersAlive() bool {
 	if p.tree != nil {
 		return len(p.tree.Running()) > 0
 	}
 	return groupAlive(p.leader)
 }
 
-func (p *process) othersOutlive(ctx context.Context, limit time.Duration) bool {
+func (p *Process) othersOutlive(ctx context.Context, limit time.Duration) bool {
 	for deadline := time.Now().Add(limit); p.othersAlive(); {
 		if time.Now().After(deadline) {
 			return true
 		}
-		if Sleep(ctx, 10*time.Millisecond) != nil {
-			break
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(10 * time.Millisecond):
 		}
 	}
 	return false
 }
 
-func (p *process) runningNames() []string {
+func (p *Process) runningNames() []string {
 	if p.tree == nil {
 		return nil
 	}

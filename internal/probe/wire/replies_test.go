@@ -29,22 +29,22 @@ func TestRepliesFindTheirRequests(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				board := newSwitchboard(func([]byte) {})
+				replies := newReplyMatcher(func([]byte) {})
 				for i := range c.earlier {
-					board.expect(Request{ID: fmt.Append(nil, 100+i)})
-					board.deliver([]byte(resultFor(fmt.Sprint(100 + i))))
+					replies.expect(Request{ID: fmt.Append(nil, 100+i)})
+					replies.deliver([]byte(resultFor(fmt.Sprint(100 + i))))
 				}
 				var waiters []*waiter
 				for _, id := range c.ids {
-					waiters = append(waiters, board.expect(Request{ID: []byte(id), Invalid: id == ""}))
+					waiters = append(waiters, replies.expect(Request{ID: []byte(id), Invalid: id == ""}))
 				}
 				for _, line := range c.lines {
-					board.deliver([]byte(line))
+					replies.deliver([]byte(line))
 				}
 				got := make([]string, len(waiters))
 				for i, w := range waiters {
 					ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-					if exchange := new(Exchange); board.await(ctx, w, Request{}, exchange) == nil {
+					if exchange := new(Exchange); replies.await(ctx, w, Request{}, exchange) == nil {
 						got[i] = string(exchange.Received[0])
 					}
 					cancel()
