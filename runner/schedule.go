@@ -3,12 +3,12 @@ package runner
 import (
 	"context"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 // lane is targets that compete for one thing, such as a host, and how many of them may run at once.
@@ -22,8 +22,8 @@ func laneOf(p *plan.Plan, t *target.Target) lane {
 		// More processes than this only slow each other down, which would count against their timings.
 		return lane{"", 2 * runtime.GOMAXPROCS(0)}
 	}
-	host := strings.TrimSuffix(t.URL.Hostname(), ".")
-	if target.IsLoopback(host) {
+	host := hostname.Plain(t.URL.Hostname())
+	if hostname.IsLoopback(host) {
 		return lane{"localhost", p.Parallel}
 	}
 	return lane{host, p.ParallelPerHost}

@@ -18,6 +18,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -67,7 +68,7 @@ func askModel(ctx context.Context, name, keyVariable, api string, entries []expl
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("--api-url: %w", err)
-	case address.Scheme != "https" && !target.IsLoopback(address.Hostname()):
+	case address.Scheme != "https" && !hostname.IsLoopback(address.Hostname()):
 		return "", errors.New("--api-url must be https, since the key goes there")
 	case !target.IsVariableName(keyVariable):
 		return "", errors.New("--api-key-env takes the name of a variable, not its value")

@@ -13,6 +13,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/scaffold"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 const placeholderAction = "OWNER/passmcp-action@v1"
@@ -50,7 +51,7 @@ var _ = register(func() *cobra.Command {
 		if err := scaffold.Write(repo, guess, *action, out); err != nil {
 			return err
 		}
-		if !server.IsStdio() && target.IsLoopback(server.URL.Hostname()) {
+		if !server.IsStdio() && hostname.IsLoopback(server.URL.Hostname()) {
 			fmt.Fprintln(out, "next: add server-command to the workflow's inputs, with the command that starts the server")
 		}
 		if *action == placeholderAction {

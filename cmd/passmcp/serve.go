@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/serve/page"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 var _ = register(func() *cobra.Command {
@@ -26,7 +26,7 @@ only, the address holds the token that guards it, and it never starts a program.
 	cmd.Flags().Bool("no-open", true, "accepted; no browser is ever opened")
 	cmd.Flags().Lookup("no-open").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if host, _, err := net.SplitHostPort(*address); err != nil || !target.IsLoopback(host) {
+		if host, _, err := net.SplitHostPort(*address); err != nil || !hostname.IsLoopback(host) {
 			return fmt.Errorf("--addr is %q; give a loopback address and a port, such as 127.0.0.1:8080", *address)
 		}
 		handler := page.New(cmd.Context())

@@ -20,6 +20,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/upstream"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 const (
@@ -183,7 +184,7 @@ func (p *instance) onProxied(host, port string) {
 	number, _ := strconv.Atoi(port) // a URL's port is digits
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.note(record.Activity{Action: record.Connected, Target: hostName(host), Port: number, Proxied: true}, p.proxyUser, p.inFlight)
+	p.note(record.Activity{Action: record.Connected, Target: hostname.Plain(host), Port: number, Proxied: true}, p.proxyUser, p.inFlight)
 }
 
 func (p *instance) onEvent(e trace.Event) {

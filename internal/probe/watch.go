@@ -18,6 +18,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 var errObstacle = errors.New("the server cannot run traced")
@@ -216,13 +217,11 @@ func (w *watch) nameAddresses(all []*activity) {
 const maxNamedAddresses, maxNamesOfAddress = 10000, 8
 
 func (w *watch) name(address netip.Addr, name string) {
-	name, known := hostName(name), w.names[address]
+	name, known := hostname.Plain(name), w.names[address]
 	if len(w.names) < maxNamedAddresses && len(known) < maxNamesOfAddress && !slices.Contains(known, name) {
 		w.names[address] = append(known, name)
 	}
 }
-
-func hostName(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }
 
 // placeFiles says where each file is, and whether the run changed it for good.
 func (w *watch) placeFiles(all []*activity) {

@@ -3,6 +3,8 @@ package record
 import (
 	"net/netip"
 	"time"
+
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 // Labels of the calls that are made only to watch a stdio server.
@@ -82,8 +84,8 @@ const InReply = "a reply"
 
 // LeavesMachine reports whether the activity is a connection to anywhere but loopback.
 func (a Activity) LeavesMachine() bool {
-	address, _ := netip.ParseAddr(a.Target) // a name is not loopback, but for one
-	return a.Action == Connected && a.Target != "localhost" && !address.IsLoopback() && !address.IsUnspecified()
+	address, _ := netip.ParseAddr(a.Target) // a name is not unspecified
+	return a.Action == Connected && !hostname.IsLoopback(a.Target) && !address.IsUnspecified()
 }
 
 // IsLookUp reports whether the activity is a question to a name server.

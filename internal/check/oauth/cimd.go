@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 // maxClientDocument is the size past which authorization servers may refuse a client's document.
@@ -124,7 +125,7 @@ func redirectFault(uri string) string {
 		return "has a fragment"
 	case err != nil || !u.IsAbs() || u.Scheme == "https" && u.Host == "":
 		return "is not absolute"
-	case u.Scheme == "http" && !authmeta.IsLoopback(u.Hostname()):
+	case u.Scheme == "http" && !hostname.IsLoopback(u.Hostname()):
 		return "is plain http off loopback"
 	case u.Scheme != "http" && u.Scheme != "https" && !strings.Contains(u.Scheme, "."):
 		return "has a scheme that is neither the web's nor in reverse domain form"

@@ -10,6 +10,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 // The revisions from which rules hold.
@@ -130,7 +131,7 @@ func (l login) serverOf(e *check.Evidence, lookup record.Lookup) server {
 
 func isLoopbackURL(address string) bool {
 	u := authmeta.WebURL(address)
-	return u != nil && authmeta.IsLoopback(u.Hostname())
+	return u != nil && hostname.IsLoopback(u.Hostname())
 }
 
 var (

@@ -4,12 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 // Identity is how a run knows a target.
@@ -54,8 +53,8 @@ func withoutLocalPort(endpoint string) string {
 	if err != nil {
 		return endpoint
 	}
-	if address, err := netip.ParseAddr(u.Hostname()); err == nil && address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost") {
-		u.Host = "localhost"
+	if hostname.IsLoopback(u.Hostname()) {
+		u.Host = hostname.Plain(hostname.Named(u.Hostname()))
 	}
 	return u.String()
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"net/netip"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
@@ -68,10 +68,7 @@ func nameUniquely(targets []*Target, taken map[string]bool, candidate func(*Targ
 // shortName leaves out the port, which on a test server often changes from run to run.
 func (t *Target) shortName() string {
 	if !t.IsStdio() {
-		host := t.URL.Hostname()
-		if address, err := netip.ParseAddr(host); err == nil && address.IsLoopback() {
-			host = "localhost"
-		}
+		host := hostname.Named(t.URL.Hostname())
 		return cmp.Or(Slug(t.Redactor().String(host+t.URL.Path)), "server")
 	}
 	var words []string

@@ -1,7 +1,6 @@
 package authmeta
 
 import (
-	"net/netip"
 	"net/url"
 	"strings"
 )
@@ -19,13 +18,6 @@ func WebURL(text string) *url.URL {
 func Origin(u *url.URL) string {
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
-}
-
-// IsLoopback reports whether a host is this machine by its spelling alone.
-func IsLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	host = strings.ToLower(strings.TrimSuffix(host, "."))
-	return err == nil && address.IsLoopback() || host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
 
 func barePath(u *url.URL) string { return strings.TrimRight(u.EscapedPath(), "/") }

@@ -7,11 +7,11 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
 const dialTimeout = 10 * time.Second
@@ -102,9 +102,7 @@ func (g *Guard) pinned() []netip.Addr {
 	return g.targetAddresses
 }
 
-func sameHost(a, b string) bool {
-	return strings.EqualFold(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
-}
+func sameHost(a, b string) bool { return hostname.Plain(a) == hostname.Plain(b) }
 
 func (g *Guard) isNamed(host string) bool {
 	return sameHost(host, g.TargetHost) || slices.ContainsFunc(g.NamedHosts, func(named string) bool { return sameHost(host, named) })
@@ -127,7 +125,7 @@ func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 		return []netip.Addr{address.Unmap()}, nil
 	}
 	// RFC 6761 reserves these names, and a minimal container has no hosts file that says so.
-	if name := strings.ToLower(strings.TrimSuffix(host, ".")); name == "localhost" || strings.HasSuffix(name, ".localhost") {
+	if hostname.IsLocalhost(host) {
 		return []netip.Addr{netip.MustParseAddr("127.0.0.1"), netip.IPv6Loopback()}, nil
 	}
 	found, err := g.Network.LookupNetIP(ctx, "ip", host)

@@ -9,11 +9,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 	"github.com/passmcp/passmcp-action/runner"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -66,7 +66,7 @@ type failure struct {
 type checker struct{ allowed []string }
 
 func (c checker) allows(host string) bool {
-	return target.IsLoopback(host) || slices.ContainsFunc(c.allowed, func(allowed string) bool {
+	return hostname.IsLoopback(host) || slices.ContainsFunc(c.allowed, func(allowed string) bool {
 		allowed = strings.ToLower(strings.TrimSpace(allowed))
 		return host == strings.TrimPrefix(allowed, ".") || strings.HasPrefix(allowed, ".") && strings.HasSuffix(host, allowed)
 	})

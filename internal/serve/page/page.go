@@ -10,8 +10,8 @@ import (
 	"net/url"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 	"github.com/passmcp/passmcp-action/templates"
 )
 
@@ -47,7 +47,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		sent = r.URL.Query().Get("t")
 	}
 	switch origin := r.Header.Get("Origin"); {
-	case !target.IsLoopback((&url.URL{Host: r.Host}).Hostname()), origin != "" && origin != "http://"+r.Host:
+	case !hostname.IsLoopback((&url.URL{Host: r.Host}).Hostname()), origin != "" && origin != "http://"+r.Host:
 		http.Error(w, "this page serves only itself, on loopback", http.StatusForbidden)
 	case subtle.ConstantTimeCompare([]byte(sent), []byte(s.Token)) != 1:
 		http.Error(w, "open the address that passmcp serve printed, with its token", http.StatusUnauthorized)

@@ -12,9 +12,9 @@ import (
 	"sync"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/internal/text/hostname"
 	"github.com/passmcp/passmcp-action/runner"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -69,7 +69,7 @@ func planOf(w http.ResponseWriter, r *http.Request) (*plan.Plan, error) {
 		return nil, fmt.Errorf("the mode is %q; expected check or scan", asked.Mode)
 	}
 	p, err := plan.ForURL(cmp.Or(asked.Mode, settings.Check), asked.Endpoint, asked.Token)
-	if err == nil && target.IsLoopback(p.Targets[0].URL.Hostname()) {
+	if err == nil && hostname.IsLoopback(p.Targets[0].URL.Hostname()) {
 		p.Targets[0].Settings.Posture.AllowPrivate = asked.Mode == settings.Scan // a scan would otherwise refuse it
 	}
 	return p, err
