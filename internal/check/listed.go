@@ -6,7 +6,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -54,26 +54,26 @@ var AllListed = Shared(Joined(NotApplicable("the server lists nothing"), Tools, 
 type ParsedTool struct {
 	Item
 	Definition map[string]any
-	Input      *schematree.Tree
+	Input      *schema.Tree
 	// Output is nil if the tool has no output schema.
-	Output *schematree.Tree
+	Output *schema.Tree
 }
 
 // Schemas returns the input schema, and the output schema if there is one.
-func (t ParsedTool) Schemas() []*schematree.Tree {
+func (t ParsedTool) Schemas() []*schema.Tree {
 	if t.Output == nil {
-		return []*schematree.Tree{t.Input}
+		return []*schema.Tree{t.Input}
 	}
-	return []*schematree.Tree{t.Input, t.Output}
+	return []*schema.Tree{t.Input, t.Output}
 }
 
 // DialectOf returns the dialect to judge one of the schemas by. It is lenient before 2025-11-25, which was the first
 // revision to name a default.
-func (t ParsedTool) DialectOf(schema *schematree.Tree) schematree.Dialect {
-	if !schema.Root.Has("$schema") && !mcp.DefaultDialect.In(t.Page.Revision) {
-		return schematree.Draft7
+func (t ParsedTool) DialectOf(tree *schema.Tree) schema.Dialect {
+	if !tree.Root.Has("$schema") && !mcp.DefaultDialect.In(t.Page.Revision) {
+		return schema.Draft7
 	}
-	return schema.Dialect
+	return tree.Dialect
 }
 
 // ParsedTools gives the tools with their schemas parsed.
@@ -81,10 +81,10 @@ var ParsedTools = Shared(func(e *Evidence) ([]ParsedTool, Absence) {
 	items, absence := Tools(e)
 	tools := make([]ParsedTool, len(items))
 	for i, item := range items {
-		definition, _ := schematree.Decode(item.Raw).(map[string]any)
-		tools[i] = ParsedTool{Item: item, Definition: definition, Input: schematree.New("inputSchema", definition["inputSchema"])}
+		definition, _ := schema.Decode(item.Raw).(map[string]any)
+		tools[i] = ParsedTool{Item: item, Definition: definition, Input: schema.New("inputSchema", definition["inputSchema"])}
 		if output := definition["outputSchema"]; output != nil {
-			tools[i].Output = schematree.New("outputSchema", output)
+			tools[i].Output = schema.New("outputSchema", output)
 		}
 	}
 	return tools, absence

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/toolschema"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -91,7 +91,7 @@ func (c *client) promptArguments(prompt gjson.Result) (arguments object, needed 
 	for _, argument := range prompt.Get("arguments").Array() {
 		name, required := argument.Get("name").Str, argument.Get("required").Type == gjson.True
 		if required || calls.FillOptional {
-			arguments[name] = toolschema.Text(name, calls.Seed)
+			arguments[name] = schema.Text(name, calls.Seed)
 		}
 		if required && needed == "" {
 			needed = name

@@ -11,7 +11,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
@@ -74,8 +74,8 @@ func whyMisnamed(calls settings.Calls, listed []string) error {
 }
 
 // planCalls returns the risk of each tool that may be called. Of a name that is listed twice the worst entry counts.
-func (r *run) planCalls() (record.CallPlan, map[string]observe.Risk) {
-	plan, risks := record.CallPlan{Called: []string{}, NotCalled: map[string]string{}}, map[string]observe.Risk{}
+func (r *run) planCalls() (record.CallPlan, map[string]toolrisk.Risk) {
+	plan, risks := record.CallPlan{Called: []string{}, NotCalled: map[string]string{}}, map[string]toolrisk.Risk{}
 	var names []string
 	for _, c := range r.sessions {
 		for _, tool := range c.listed[mcp.Tools] {
@@ -99,8 +99,8 @@ func (r *run) planCalls() (record.CallPlan, map[string]observe.Risk) {
 	return plan, risks
 }
 
-func (c *client) whyNotCall(tool gjson.Result) (observe.Risk, string) {
-	risk, reason := observe.RiskOf(tool)
+func (c *client) whyNotCall(tool gjson.Result) (toolrisk.Risk, string) {
+	risk, reason := toolrisk.Of(tool)
 	switch name, calls := tool.Get("name"), c.run.settings.Calls; {
 	case name.Str == "":
 		return risk, "it has no name"
@@ -108,16 +108,16 @@ func (c *client) whyNotCall(tool gjson.Result) (observe.Risk, string) {
 		return risk, "--deny names it"
 	case len(calls.Only) > 0 && !slices.Contains(calls.Only, name.Str):
 		return risk, "--only does not name it"
-	case risk == observe.Destructive && !calls.AllowDestructive:
+	case risk == toolrisk.Destructive && !calls.AllowDestructive:
 		return risk, reason + " (--allow-destructive calls it)"
-	case risk == observe.Mutating && !calls.AllowDestructive && !calls.AllowMutations:
+	case risk == toolrisk.Mutating && !calls.AllowDestructive && !calls.AllowMutations:
 		return risk, reason + " (--allow-mutations calls it)"
 	}
 	return risk, ""
 }
 
 // chooseCalls picks this session's calls. Of the tools that a newer session has called it repeats a few quick ones.
-func (c *client) chooseCalls(risks map[string]observe.Risk, called map[string]*toolCall) (reading, changing []*toolCall) {
+func (c *client) chooseCalls(risks map[string]toolrisk.Risk, called map[string]*toolCall) (reading, changing []*toolCall) {
 	repeated := 0
 	for _, tool := range c.listed[mcp.Tools] {
 		name := tool.Get("name").Str
@@ -128,7 +128,7 @@ func (c *client) chooseCalls(risks map[string]observe.Risk, called map[string]*t
 			repeated++
 		}
 		call := &toolCall{client: c, tool: tool, risk: risk}
-		if called[name] = call; risk == observe.ReadOnly {
+		if called[name] = call; risk == toolrisk.ReadOnly {
 			reading = append(reading, call)
 		} else {
 			changing = append(changing, call)

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -38,7 +38,7 @@ func (r *run) repeatable(limit time.Duration) map[string]sentCall {
 	calls := maps.Clone(r.watch.firstCalls)
 	r.watch.mu.Unlock()
 	for _, tool := range r.sessions[0].listed[mcp.Tools] {
-		if observe.WhyNotReadOnly(tool) != "" {
+		if risk, _ := toolrisk.Of(tool); risk != toolrisk.ReadOnly {
 			delete(calls, toolSubject(tool))
 		}
 	}

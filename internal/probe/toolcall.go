@@ -10,7 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/toolschema"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -31,16 +32,16 @@ type toolCall struct {
 	usage
 	client    *client
 	tool      gjson.Result
-	risk      observe.Risk
+	risk      toolrisk.Risk
 	arguments object
 }
 
 func (t toolCall) isRepeatable() bool {
-	return t.risk == observe.ReadOnly && t.isDirect() && t.first.Timings.Total < slowCall
+	return t.risk == toolrisk.ReadOnly && t.isDirect() && t.first.Timings.Total < slowCall
 }
 
-func (t toolCall) paramHeaders() []observe.ParamHeader {
-	return observe.ParamHeaders(t.tool.Get("inputSchema"), t.arguments)
+func (t toolCall) paramHeaders() []schema.ParamHeader {
+	return schema.ParamHeaders(t.tool.Get("inputSchema"), t.arguments)
 }
 
 func (t toolCall) request(label record.Label) request {
@@ -65,11 +66,11 @@ func (t *toolCall) make() {
 		return
 	}
 	given := calls.Arguments[t.tool.Get("name").Str]
-	t.arguments = toolschema.Arguments(t.tool.Get("inputSchema").Raw, toolschema.Recipe{Seed: calls.Seed, FillOptional: calls.FillOptional, Given: given})
+	t.arguments = schema.Arguments(t.tool.Get("inputSchema").Raw, schema.Recipe{Seed: calls.Seed, FillOptional: calls.FillOptional, Given: given})
 	q := t.request(record.CallTool)
 	q.params["_meta"] = object{"progressToken": "passmcp-" + strconv.FormatInt(c.lastID.Add(1), 10)}
 	c.askForTask(t.tool, q.params)
-	t.usage = c.use(q, t.risk == observe.ReadOnly)
+	t.usage = c.use(q, t.risk == toolrisk.ReadOnly)
 	if t.given, t.madeUp = len(given) > 0, len(t.arguments) > len(given); t.final.Exists() {
 		record.ToolResultFact.Set(&t.first.Facts, observe.ToolResult(t.tool, t.final, t.first.Revision))
 		record.InjectionFact.Set(&t.first.Facts, observe.Injection(t.final))
@@ -144,7 +145,7 @@ func (c *client) probeCalls(calls []*toolCall, isOlder bool) {
 }
 
 func (t toolCall) lackingArgument() []request {
-	name := observe.NeededParameter(t.tool.Get("inputSchema"))
+	name := schema.NeededParameter(t.tool.Get("inputSchema"))
 	if name == "" {
 		return nil
 	}
@@ -156,7 +157,7 @@ func (t toolCall) lackingArgument() []request {
 }
 
 func (t toolCall) mistypingArgument() []request {
-	name, value := observe.MistypedArgument(t.tool.Get("inputSchema"))
+	name, value := schema.MistypedArgument(t.tool.Get("inputSchema"))
 	if name == "" {
 		return nil
 	}

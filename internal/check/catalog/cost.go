@@ -4,7 +4,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
@@ -23,14 +23,14 @@ var _ = check.Declare(check.Check{
 	Why:   "A few references can make a client's validator run for ever, or fill its memory.",
 	Fix:   "Let a reference lead back to itself only through a property or an item, and flatten definitions that each use the next several times.",
 	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
-		for _, schema := range tool.Schemas() {
-			switch perValue, inlined := schema.PerValue(), schema.Inlined(); {
+		for _, tree := range tool.Schemas() {
+			switch perValue, inlined := tree.PerValue(), tree.Inlined(); {
 			case perValue.Cycle != nil:
 				r.Major(tool, "%s leads back to itself on the same value, so validation never ends", perValue.Cycle.Path())
 			case perValue.Size > maxSchemasPerValue:
-				r.Major(tool, "%s applies over %d subschemas to one value once its references are followed", schema.Root.Path(), maxSchemasPerValue)
+				r.Major(tool, "%s applies over %d subschemas to one value once its references are followed", tree.Root.Path(), maxSchemasPerValue)
 			case inlined.Size > maxInlinedSchemas:
-				r.Warn(tool, "%s grows to over %d subschemas in a client that inlines references", schema.Root.Path(), maxInlinedSchemas)
+				r.Warn(tool, "%s grows to over %d subschemas in a client that inlines references", tree.Root.Path(), maxInlinedSchemas)
 			case inlined.Cycle != nil:
 				r.Info(tool, "%s is recursive, which strict modes refuse", inlined.Cycle.Path())
 			}
@@ -49,8 +49,8 @@ var _ = check.Declare(check.Check{
 	Run: func(r *check.Report) {
 		patterns := patternJudge{known: map[string]patternProblem{}}
 		check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
-			for _, schema := range tool.Schemas() {
-				for _, n := range schema.Nodes {
+			for _, tree := range tool.Schemas() {
+				for _, n := range tree.Nodes {
 					for _, pattern := range n.Patterns() {
 						patterns.judge(r, tool, n, pattern)
 					}
@@ -62,7 +62,7 @@ var _ = check.Declare(check.Check{
 
 // patternJudge looks at each distinct pattern of a catalogue once.
 type patternJudge struct {
-	backtracking schematree.Backtracking
+	backtracking schema.Backtracking
 	known        map[string]patternProblem
 }
 
@@ -71,7 +71,7 @@ type patternProblem struct {
 	undecided bool
 }
 
-func (p *patternJudge) judge(r *check.Report, tool check.ParsedTool, n *schematree.Node, pattern string) {
+func (p *patternJudge) judge(r *check.Report, tool check.ParsedTool, n *schema.Node, pattern string) {
 	problem, known := p.known[pattern]
 	if !known {
 		problem = p.problemOf(pattern)
@@ -85,10 +85,10 @@ func (p *patternJudge) judge(r *check.Report, tool check.ParsedTool, n *schematr
 }
 
 func (p *patternJudge) problemOf(pattern string) patternProblem {
-	if foreign := schematree.ConstructsOf(pattern).Foreign; foreign != "" {
+	if foreign := schema.ConstructsOf(pattern).Foreign; foreign != "" {
 		return patternProblem{text: "has " + foreign + ", which ECMA-262 lacks"}
 	}
-	if !schematree.Compiles(pattern) {
+	if !schema.Compiles(pattern) {
 		return patternProblem{text: "is not a valid regular expression"}
 	}
 	found, decided := p.backtracking.IsExponential(pattern)

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -18,7 +20,7 @@ const (
 	maxSafeInteger = 1<<53 - 1
 )
 
-func isMirrored(n *schematree.Node) bool { return n.Has(headerKeyword) }
+func isMirrored(n *schema.Node) bool { return n.Has(headerKeyword) }
 
 var mirroringTools = check.ParsedTools.Where(
 	func(tool check.ParsedTool) bool { return slices.ContainsFunc(tool.Input.Nodes, isMirrored) },
@@ -43,7 +45,7 @@ var _ = check.Declare(check.Check{
 			}
 			name := strings.ToLower(n.Text(headerKeyword))
 			if problem := headerProblem(n, taken[name]); problem != "" {
-				r.Fail(severity, tool, "%s has %s %s, %s", n.Path(), headerKeyword, schematree.Show(n.Keywords[headerKeyword]), problem)
+				r.Fail(severity, tool, "%s has %s %s, %s", n.Path(), headerKeyword, schema.Show(n.Keywords[headerKeyword]), problem)
 			} else if kind := sensitiveKind(n.Name); kind != "" {
 				r.Warn(tool, "%s looks like %s, and is copied into a header that proxies see", n.Path(), kind).Fix("Take x-mcp-header off this parameter.")
 			} else if exceedsSafeIntegers(n) {
@@ -54,11 +56,11 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
-func headerProblem(n *schematree.Node, isRepeat bool) string {
+func headerProblem(n *schema.Node, isRepeat bool) string {
 	types := slices.DeleteFunc(n.Strings("type"), func(name string) bool { return name == "null" })
 	isPrimitive := func(name string) bool { return name == "string" || name == "integer" || name == "boolean" }
 	switch {
-	case !isToken(n.Text(headerKeyword)):
+	case !httpguts.ValidHeaderFieldName(n.Text(headerKeyword)):
 		return "which is not a header name"
 	case isRepeat:
 		return "which another parameter has too"
@@ -70,19 +72,14 @@ func headerProblem(n *schematree.Node, isRepeat bool) string {
 	return ""
 }
 
-func isStaticallyReachable(n *schematree.Node) bool {
+func isStaticallyReachable(n *schema.Node) bool {
 	return n.Parent == nil || n.Keyword == "properties" && isStaticallyReachable(n.Parent)
 }
 
-func exceedsSafeIntegers(n *schematree.Node) bool {
+func exceedsSafeIntegers(n *schema.Node) bool {
 	return slices.ContainsFunc([]string{"minimum", "maximum"}, func(keyword string) bool {
 		bound, _ := n.Keywords[keyword].(json.Number)
 		value, _ := bound.Float64() // no bound gives 0
 		return math.Abs(value) > maxSafeInteger
 	})
-}
-
-// isToken knows the token of RFC 9110.
-func isToken(text string) bool {
-	return text != "" && check.FirstOutside(text, "!#$%&'*+-.^_`|~") == ""
 }

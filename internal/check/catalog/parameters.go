@@ -8,16 +8,16 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
-	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 var toolSecurity = check.MCP(mcp.Rev20251125, "server/tools#security-considerations")
 
 // parameters returns the properties in use at any depth.
-func parameters(schema *schematree.Tree) []*schematree.Node {
-	return slices.DeleteFunc(slices.Clone(schema.Nodes), func(n *schematree.Node) bool { return n.Keyword != "properties" || !n.Used })
+func parameters(tree *schema.Tree) []*schema.Node {
+	return slices.DeleteFunc(slices.Clone(tree.Nodes), func(n *schema.Node) bool { return n.Keyword != "properties" || !n.Used })
 }
 
 // squash makes one spelling of a name in any case: firstName and first_name are firstname.
@@ -65,7 +65,7 @@ var _ = check.Declare(check.Check{
 
 // runsCode tells a script from a country code, and SQL from a search.
 func runsCode(tool check.ParsedTool, parameter string) bool {
-	words := observe.Words(excerpt.Of(tool.Key+" "+tool.Get("description").Str, 200))
+	words := toolrisk.Words(excerpt.Of(tool.Key+" "+tool.Get("description").Str, 200))
 	if parameter == "query" {
 		return slices.Contains(words, "sql")
 	}
@@ -105,8 +105,8 @@ var _ = check.Declare(check.Check{
 	Fix:   "Take and return only the personal data that the task needs.",
 	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 		var fields []string
-		for _, schema := range tool.Schemas() {
-			for _, n := range parameters(schema) {
+		for _, tree := range tool.Schemas() {
+			for _, n := range parameters(tree) {
 				if isPersonal(n.Name) {
 					fields = append(fields, n.Name)
 				}

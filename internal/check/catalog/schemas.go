@@ -6,7 +6,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 )
 
 var _ = check.Declare(check.Check{
@@ -36,16 +36,16 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
-func judgeRoot(r *check.Report, tool check.ParsedTool, root *schematree.Node) {
+func judgeRoot(r *check.Report, tool check.ParsedTool, root *schema.Node) {
 	switch property := root.BooleanProperty(); {
 	case root.Value == nil:
 		r.Major(tool, "there is no %s; expected a JSON Schema object", root.Path())
 	case root.Keywords == nil:
-		r.Major(tool, "%s is %s; expected a JSON Schema object", root.Path(), schematree.Show(root.Value))
+		r.Major(tool, "%s is %s; expected a JSON Schema object", root.Path(), schema.Show(root.Value))
 	case !root.Has("type"):
 		r.Major(tool, `%s has no type; expected "object"`, root.Path())
 	case root.Text("type") != "object":
-		r.Major(tool, `%s has the type %s; expected "object"`, root.Path(), schematree.Show(root.Keywords["type"]))
+		r.Major(tool, `%s has the type %s; expected "object"`, root.Path(), schema.Show(root.Keywords["type"]))
 	case property != nil && !mcp.FullSchemas.In(tool.Page.Revision):
 		r.Major(tool, "%s is %v; expected an object in revision %s", property.Path(), property.Value, tool.Page.Revision)
 	}
@@ -61,36 +61,36 @@ var _ = check.Declare(check.Check{
 	Why:   "One invalid schema makes a model API refuse the whole request, or a client load no tool.",
 	Fix:   "Correct the keyword for the schema's dialect, which is 2020-12 unless $schema names another, and define what each $ref names.",
 	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
-		for _, schema := range tool.Schemas() {
-			if schema.Root.Keywords == nil {
+		for _, tree := range tool.Schemas() {
+			if tree.Root.Keywords == nil {
 				continue
 			}
-			if schema.Dialect == schematree.Unknown {
-				r.Warn(tool, "%s names the unknown dialect %q, so it went unchecked; expected 2020-12", schema.Root.Path(), schema.Root.Text("$schema"))
+			if tree.Dialect == schema.Unknown {
+				r.Warn(tool, "%s names the unknown dialect %q, so it went unchecked; expected 2020-12", tree.Root.Path(), tree.Root.Text("$schema"))
 			}
 			problems := 0
-			for violation := range schema.Violations(tool.DialectOf(schema)) {
+			for violation := range tree.Violations(tool.DialectOf(tree)) {
 				if r.Major(tool, "%s", violation); problems == maxProblems {
 					break
 				}
 				problems++
 			}
-			judgeMeaning(r, tool, schema)
+			judgeMeaning(r, tool, tree)
 		}
 	}),
 })
 
 // judgeMeaning finds what the meta-schema allows, but cannot have been meant.
-func judgeMeaning(r *check.Report, tool check.ParsedTool, schema *schematree.Tree) {
-	for _, n := range schema.Nodes {
+func judgeMeaning(r *check.Report, tool check.ParsedTool, tree *schema.Tree) {
+	for _, n := range tree.Nodes {
 		choices, isEnum := n.Keywords["enum"].([]any)
 		switch {
-		case n.Ref == schematree.Dangling && n.Used:
+		case n.Ref == schema.Dangling && n.Used:
 			r.Major(tool, "%s refers to %q, which the schema does not define", n.Path(), n.Text("$ref"))
-		case n.Ref == schematree.Dangling:
+		case n.Ref == schema.Dangling:
 			r.Warn(tool, "the unused %s refers to %q, which the schema does not define", n.Path(), n.Text("$ref"))
 		case !n.Used:
-		case n.Ref == schematree.External:
+		case n.Ref == schema.External:
 			r.Warn(tool, "%s refers to %q, which clients must not fetch; expected a definition in the schema", n.Path(), n.Text("$ref"))
 		case n.Keywords["nullable"] == true:
 			r.Warn(tool, "%s has OpenAPI's nullable, which JSON Schema ignores", n.Path()).Fix("Drop nullable, and make the property optional with one type.")
@@ -104,7 +104,7 @@ func judgeMeaning(r *check.Report, tool check.ParsedTool, schema *schematree.Tre
 }
 
 // undefinedRequired is empty where another schema may define the name.
-func undefinedRequired(n *schematree.Node) string {
+func undefinedRequired(n *schema.Node) string {
 	properties, _ := n.Keywords["properties"].(map[string]any)
 	standsAlone := n.Parent == nil || n.Keyword == "properties" || n.Keyword == "items"
 	if properties == nil || !standsAlone || slices.ContainsFunc([]string{"allOf", "anyOf", "oneOf", "$ref", "patternProperties", "if"}, n.Has) {

@@ -12,7 +12,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check/drift"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -33,7 +33,7 @@ func tokensOf(definition map[string]any) int {
 			shown[member] = value
 		}
 	}
-	return (len(schematree.Encode(shown)) + bytesPerToken - 1) / bytesPerToken
+	return (len(schema.Encode(shown)) + bytesPerToken - 1) / bytesPerToken
 }
 
 // toolTokens maps the name of each tool to its estimate.

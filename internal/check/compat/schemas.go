@@ -5,12 +5,12 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // eachNode looks at every subschema of the input that is in use.
-func eachNode(find func(*findings, check.ParsedTool, *schematree.Node)) func(*findings) {
+func eachNode(find func(*findings, check.ParsedTool, *schema.Node)) func(*findings) {
 	return eachTool(func(f *findings, tool check.ParsedTool) {
 		for _, n := range tool.Input.Nodes {
 			if n.Used {
@@ -36,7 +36,7 @@ var _ = declare(check.Check{
 	ID: "compat.array_items", Title: "Array parameters say what they contain",
 	Why: "VS Code refuses the whole request when any tool has such a parameter.",
 	Fix: `Give the array an items schema; "items": {} allows anything.`,
-}, bareArraysVSCode[0], eachNode(func(f *findings, tool check.ParsedTool, n *schematree.Node) {
+}, bareArraysVSCode[0], eachNode(func(f *findings, tool check.ParsedTool, n *schema.Node) {
 	if items := n.Keywords["items"]; n.IsType("array") && (items == nil || items == false) {
 		limits := bareArraysGemini
 		if n.Text("type") == "array" && isVisitedByVSCode(n) {
@@ -50,7 +50,7 @@ var vsCodeKeywords = []string{
 	"properties", "items", "dependencies", "patternProperties", "additionalProperties", "anyOf", "allOf", "oneOf", "not", "if", "then", "else", "contains",
 }
 
-func isVisitedByVSCode(n *schematree.Node) bool {
+func isVisitedByVSCode(n *schema.Node) bool {
 	return n.Parent == nil || slices.Contains(vsCodeKeywords, n.Keyword) && isVisitedByVSCode(n.Parent)
 }
 
@@ -59,13 +59,13 @@ var _ = declare(check.Check{
 	Why: "Gemini's parameters field has no $ref, so a client that uses that field gets an error.",
 	Fix: "Put each definition in the place where it is used.",
 }, references[0], eachTool(func(f *findings, tool check.ParsedTool) {
-	if i := slices.IndexFunc(tool.Input.Nodes, func(n *schematree.Node) bool { return n.Used && n.Ref == schematree.Local }); i >= 0 {
+	if i := slices.IndexFunc(tool.Input.Nodes, func(n *schema.Node) bool { return n.Used && n.Ref == schema.Local }); i >= 0 {
 		f.refuse(tool, references, "%s has a $ref", tool.Input.Nodes[i].Path())
 	}
 }))
 
-func firstViolation(schema *schematree.Tree, d schematree.Dialect) string {
-	for violation := range schema.Violations(d) {
+func firstViolation(tree *schema.Tree, d schema.Dialect) string {
+	for violation := range tree.Violations(d) {
 		return violation
 	}
 	return ""
@@ -76,16 +76,16 @@ var _ = declare(check.Check{
 	Why: "The Anthropic API validates every schema as 2020-12, and VS Code as draft-07, whatever $schema says.",
 	Fix: "Write a tuple as an array with one items schema, and exclusiveMinimum or exclusiveMaximum as a number.",
 }, invalidIn2020[0], eachTool(func(f *findings, tool check.ParsedTool) {
-	if own := tool.DialectOf(tool.Input); own != schematree.Draft2020 && firstViolation(tool.Input, own) == "" {
+	if own := tool.DialectOf(tool.Input); own != schema.Draft2020 && firstViolation(tool.Input, own) == "" {
 		refuseInvalid(f, tool)
 	}
 }))
 
 func refuseInvalid(f *findings, tool check.ParsedTool) {
-	if violation := firstViolation(tool.Input, schematree.Draft2020); violation != "" {
+	if violation := firstViolation(tool.Input, schema.Draft2020); violation != "" {
 		f.refuse(tool, invalidIn2020, "read as 2020-12, %s", violation)
 	}
-	if violation := firstViolation(tool.Input, schematree.Draft7); violation != "" {
+	if violation := firstViolation(tool.Input, schema.Draft7); violation != "" {
 		f.refuse(tool, invalidInDraft7, "read as draft-07, %s", violation)
 	}
 }
@@ -95,7 +95,7 @@ var _ = declare(check.Check{
 	Why: "Clients need to know only 2020-12. One that knows no other lists the tool, and then refuses each call.",
 	Fix: "Leave $schema out of the output schema, or name 2020-12.",
 }, olderOutputs[0], eachTool(func(f *findings, tool check.ParsedTool) {
-	if tool.Output != nil && tool.Output.Dialect != schematree.Draft2020 {
+	if tool.Output != nil && tool.Output.Dialect != schema.Draft2020 {
 		f.refuse(tool, olderOutputs, "outputSchema is labelled %s", tool.Output.Dialect)
 	}
 }))
@@ -105,8 +105,8 @@ var _ = declare(check.Check{
 	Why: "2026-07-28 allows it, but clients on the TypeScript SDK discard the whole list.",
 	Fix: "Write {} for a property that takes any value.",
 }, booleanProperties[0], eachTool(func(f *findings, tool check.ParsedTool) {
-	for _, schema := range tool.Schemas() {
-		if property := schema.Root.BooleanProperty(); property != nil && mcp.FullSchemas.In(tool.Page.Revision) {
+	for _, tree := range tool.Schemas() {
+		if property := tree.Root.BooleanProperty(); property != nil && mcp.FullSchemas.In(tool.Page.Revision) {
 			f.refuse(tool, booleanProperties, "%s is %v", property.Path(), property.Value)
 		}
 	}
@@ -116,9 +116,9 @@ var _ = declare(check.Check{
 	ID: "compat.type_list", Title: "Each parameter has one type",
 	Why: "Gemini's parameters field takes one type, so a client that passes a list on gets an error for every request.",
 	Fix: "Give the parameter one type, and make it optional in place of nullable.",
-}, typeLists[0], eachNode(func(f *findings, tool check.ParsedTool, n *schematree.Node) {
+}, typeLists[0], eachNode(func(f *findings, tool check.ParsedTool, n *schema.Node) {
 	if types, isList := n.Keywords["type"].([]any); isList {
-		f.refuse(tool, typeLists, "%s has the type %s", n.Path(), schematree.Show(types))
+		f.refuse(tool, typeLists, "%s has the type %s", n.Path(), schema.Show(types))
 	}
 }))
 
@@ -126,9 +126,9 @@ var _ = declare(check.Check{
 	ID: "compat.patterns", Title: "Patterns use only what every engine knows",
 	Why: "Model APIs compile each pattern with an engine of their own, and refuse the request if that fails.",
 	Fix: `Do without lookaround and \p{…}, escape only what is special, and escape [ in a class. Validate the rest in the tool.`,
-}, lookarounds[0], eachNode(func(f *findings, tool check.ParsedTool, n *schematree.Node) {
+}, lookarounds[0], eachNode(func(f *findings, tool check.ParsedTool, n *schema.Node) {
 	for _, pattern := range n.Patterns() {
-		has := schematree.ConstructsOf(pattern)
+		has := schema.ConstructsOf(pattern)
 		refuseIf := func(isThere bool, limits []limit, construct string) {
 			if isThere {
 				f.refuse(tool, limits, "the pattern %s at %s has %s", excerpt.Of(pattern, 60), n.Path(), construct)
@@ -155,7 +155,7 @@ var _ = declare(check.Check{
 	ID: "compat.enums", Title: "Enums are typed lists of strings",
 	Why: "Gemini's parameters field takes no other enum, and refuses the whole request.",
 	Fix: `Give the enum "type": "string" and members that are not empty. For numbers, use minimum and maximum.`,
-}, oddEnums[0], eachNode(func(f *findings, tool check.ParsedTool, n *schematree.Node) {
+}, oddEnums[0], eachNode(func(f *findings, tool check.ParsedTool, n *schema.Node) {
 	switch members, _ := n.Keywords["enum"].([]any); {
 	case len(members) == 0:
 	case len(n.Strings("enum")) < len(members):
@@ -173,8 +173,8 @@ var _ = addRule("catalog.tools.schema_valid", eachTool(func(f *findings, tool ch
 	if tool.Input.Root.Keywords != nil && firstViolation(tool.Input, tool.DialectOf(tool.Input)) != "" {
 		refuseInvalid(f, tool)
 	}
-	for _, schema := range tool.Schemas() {
-		if slices.ContainsFunc(schema.Nodes, func(n *schematree.Node) bool { return n.Used && n.Ref == schematree.Dangling }) {
+	for _, tree := range tool.Schemas() {
+		if slices.ContainsFunc(tree.Nodes, func(n *schema.Node) bool { return n.Used && n.Ref == schema.Dangling }) {
 			f.refuse(tool, danglingRefs, "a $ref dangles")
 		}
 	}
@@ -188,8 +188,8 @@ var _ = addRule("catalog.tools.output_schema", eachTool(func(f *findings, tool c
 	}
 }))
 
-func refuseRoot(f *findings, tool check.ParsedTool, schema *schematree.Tree) {
-	if schema.Root.Text("type") != "object" || schema.Root.BooleanProperty() != nil && !mcp.FullSchemas.In(tool.Page.Revision) {
+func refuseRoot(f *findings, tool check.ParsedTool, tree *schema.Tree) {
+	if tree.Root.Text("type") != "object" || tree.Root.BooleanProperty() != nil && !mcp.FullSchemas.In(tool.Page.Revision) {
 		f.refuse(tool, booleanProperties, "the root is not as MCP types it")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -67,7 +67,7 @@ func judgeChanges(r *check.Report, baseline *settings.Baseline, opening check.Se
 		slices.Sort(subjects)
 		r.Info(c.unpinned[0].About(""), "a %s file cannot hold %s; passmcp pin would", baseline.ImportedFrom, check.Some(slices.Compact(subjects))).As(uncomparedAlias)
 	}
-	if was, now := baseline.ClientCapabilities, clientCapabilities(r.Evidence); was != nil && now != nil && schematree.Encode(schematree.Decode(string(was))) != string(now) {
+	if was, now := baseline.ClientCapabilities, clientCapabilities(r.Evidence); was != nil && now != nil && schema.Encode(schema.Decode(string(was))) != string(now) {
 		r.Info(opening, "the baseline was listed to a client with other capabilities (%s), which may explain a difference", was).As(uncomparedAlias)
 	}
 	if r.CatalogIsWhole() {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 )
 
 // whyBreaking lists what stops a caller that was written for the old definition.
@@ -95,7 +95,7 @@ func join(at string, name any) string {
 }
 
 // lost returns the values of the first list that the second lacks.
-func lost(first, second any) []any { return without(asList(first), asList(second), schematree.Encode) }
+func lost(first, second any) []any { return without(asList(first), asList(second), schema.Encode) }
 
 // narrowing returns a keyword by which now refuses a value that was accepts.
 func narrowing(was, now map[string]any) string {
@@ -144,8 +144,8 @@ func losesType(first, second map[string]any) bool {
 }
 
 // typesOf returns the types that a schema allows, by itself or in its alternatives. It is empty if it does not say.
-func typesOf(schema map[string]any) (types []any) {
-	for _, name := range append(slices.Clone(asList(schema["type"])), schema["type"]) {
+func typesOf(keywords map[string]any) (types []any) {
+	for _, name := range append(slices.Clone(asList(keywords["type"])), keywords["type"]) {
 		if _, ok := name.(string); ok {
 			types = append(types, name)
 		}
@@ -153,7 +153,7 @@ func typesOf(schema map[string]any) (types []any) {
 	if len(types) > 0 {
 		return types
 	}
-	for _, alternative := range slices.Concat(asList(schema["anyOf"]), asList(schema["oneOf"])) {
+	for _, alternative := range slices.Concat(asList(keywords["anyOf"]), asList(keywords["oneOf"])) {
 		own := typesOf(asObject(alternative))
 		if len(own) == 0 {
 			return nil

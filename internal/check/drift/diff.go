@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -90,10 +90,10 @@ func (e edit) sides() (was, now string) {
 		} else if value == nil {
 			return ""
 		}
-		return excerpt.Of(schematree.Encode(value), maxShown)
+		return excerpt.Of(schema.Encode(value), maxShown)
 	}
 	if before, after := asList(e.was), asList(e.now); len(before)+len(after) > 2*maxEdits {
-		return "…" + show(without(before, after, schematree.Encode)), "…" + show(without(after, before, schematree.Encode))
+		return "…" + show(without(before, after, schema.Encode)), "…" + show(without(after, before, schema.Encode))
 	}
 	return show(e.was), show(e.now)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -45,7 +45,7 @@ func Snapshot(e *check.Evidence) settings.Pinned {
 	pinned := settings.Pinned{ClientCapabilities: clientCapabilities(e), Items: map[string]json.RawMessage{}, Variants: map[string][]json.RawMessage{}}
 	seen := map[string]bool{}
 	for _, s := range sightings(e) {
-		switch definition := schematree.Encode(normalised(s.raw)); {
+		switch definition := schema.Encode(normalised(s.raw)); {
 		case seen[s.Subject+definition]:
 		case pinned.Items[s.Subject] == nil:
 			seen[s.Subject+definition], pinned.Items[s.Subject] = true, json.RawMessage(definition)
@@ -94,7 +94,7 @@ func clientCapabilities(e *check.Evidence) json.RawMessage {
 	for _, s := range sessions {
 		for _, path := range []string{"params.capabilities", `params._meta.io\.modelcontextprotocol/clientCapabilities`} {
 			if declared := s.Answer.Request.Parsed().Get(path); declared.IsObject() {
-				return json.RawMessage(schematree.Encode(schematree.Decode(declared.Raw)))
+				return json.RawMessage(schema.Encode(schema.Decode(declared.Raw)))
 			}
 		}
 	}
@@ -103,7 +103,7 @@ func clientCapabilities(e *check.Evidence) json.RawMessage {
 
 // normalised decodes a definition, less what may differ between two listings of the same thing.
 func normalised(raw string) any {
-	value := canonical("", schematree.Decode(raw))
+	value := canonical("", schema.Decode(raw))
 	if definition, ok := value.(map[string]any); ok {
 		// The size and date of a resource follow its content.
 		delete(definition, "size")
@@ -158,7 +158,7 @@ func sortList(list []any) {
 	}
 	items := make([]keyed, len(list))
 	for i, value := range list {
-		items[i] = keyed{labelOf(value), schematree.Encode(value), value}
+		items[i] = keyed{labelOf(value), schema.Encode(value), value}
 	}
 	slices.SortFunc(items, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.encoded, b.encoded)) })
 	for i, item := range items {

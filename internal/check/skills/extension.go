@@ -9,7 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schematree"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -82,5 +82,5 @@ func judgeGet(r *check.Report, got *record.Event) {
 }
 
 func sameJSON(a, b gjson.Result) bool {
-	return reflect.DeepEqual(schematree.Decode(a.Raw), schematree.Decode(b.Raw))
+	return reflect.DeepEqual(schema.Decode(a.Raw), schema.Decode(b.Raw))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -64,7 +65,7 @@ func describeError(text string) record.ErrorText {
 		RateLimited: rateLimitWording().MatchString(text), OutputRejected: outputRejectedWording().MatchString(text),
 		// Text in another script has no words here, and is not for that reason bare.
 		Bare: !strings.ContainsFunc(text, func(c rune) bool { return c > '~' }) &&
-			!slices.ContainsFunc(Words(text), func(word string) bool { return !slices.Contains(vagueWords, word) }),
+			!slices.ContainsFunc(toolrisk.Words(text), func(word string) bool { return !slices.Contains(vagueWords, word) }),
 	}
 	for i, frame := range errorTrace().FindStringSubmatch(text) {
 		if i > 0 && frame != "" {

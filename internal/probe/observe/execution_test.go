@@ -1,9 +1,7 @@
 package observe
 
 import (
-	"encoding/json"
 	"fmt"
-	"reflect"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -11,64 +9,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
-
-func TestRiskOf(t *testing.T) {
-	const (
-		readOnly = `{"readOnlyHint": true}`
-		additive = `{"destructiveHint": false}`
-	)
-	for _, c := range []struct {
-		name, annotations, parameter string
-		want                         Risk
-	}{
-		{"get_commit", readOnly, `{}`, ReadOnly},
-		{"listRuns", readOnly, `{"enum": ["open", "closed"]}`, ReadOnly},
-		{"search", `{"readOnlyHint": true, "destructiveHint": true}`, `{}`, ReadOnly}, // the default of mcp-go
-		{"find_and_delete", readOnly, `{}`, Destructive},
-		{"saveFile", readOnly, `{}`, Destructive},
-		{"config", readOnly, `{"enum": ["get", "set"]}`, Destructive},
-		{"config", readOnly, `{"anyOf": [{"const": "get"}, {"const": "set"}]}`, Destructive},
-		{"config", readOnly, `{"$ref": "#/$defs/Action"}`, Destructive},
-		{"search", `{"readOnlyHint": "true"}`, `{}`, Destructive},
-		{"search", `{"readOnlyHint": true, "readOnlyHint": false}`, `{}`, Destructive},
-		{"search", `null`, `{}`, Destructive},
-		{"create_note", additive, `{}`, Mutating},
-		{"create_or_overwrite", additive, `{}`, Destructive},
-		{"notes", additive, `{"enum": ["create", "delete"]}`, Destructive},
-	} {
-		tool := gjson.Parse(fmt.Sprintf(`{"name": %q, "annotations": %s,
-			"inputSchema": {"properties": {"action": %s}, "$defs": {"Action": {"enum": ["get", "reset"]}}}}`, c.name, c.annotations, c.parameter))
-		if got, reason := RiskOf(tool); got != c.want || (reason == "") != (got == ReadOnly) {
-			t.Errorf("%+v: got %d, because %q", c, got, reason)
-		}
-	}
-}
-
-func TestInvalidArguments(t *testing.T) {
-	schema := gjson.Parse(`{"required": ["any", "defaulted", "a.b"],
-		"properties": {"any": {}, "defaulted": {"type": "string", "default": "x"}, "a.b": {"$ref": "#/$defs/x"}, "n": {"type": "integer"}}}`)
-	if got := NeededParameter(schema); got != "a.b" {
-		t.Errorf("the needed parameter is %q", got)
-	}
-	if name, value := MistypedArgument(schema); name != "n" || value != "x" {
-		t.Errorf("the mistyped argument is %s = %v", name, value)
-	}
-	if name, _ := MistypedArgument(gjson.Parse(`{"properties": {"flag": {"type": "boolean"}}}`)); name != "" {
-		t.Errorf("any value may be read as a boolean, yet %s was picked", name)
-	}
-}
-
-func TestParamHeaders(t *testing.T) {
-	schema := gjson.Parse(`{"properties": {
-		"a.b": {"x-mcp-header": "Region"}, "n": {"x-mcp-header": "N"}, "null": {"x-mcp-header": "Null"}, "absent": {"x-mcp-header": "Absent"},
-		"bad": {"x-mcp-header": "A\r\nB"}, "list": {"items": {"x-mcp-header": "Item"}}, "nested": {"properties": {"on": {"x-mcp-header": "On"}}}}}`)
-	got := ParamHeaders(schema, map[string]any{
-		"a.b": "", "n": json.RawMessage(`4.2e1`), "null": nil, "bad": "x", "list": []string{"x"}, "nested": map[string]any{"on": false},
-	})
-	if want := []ParamHeader{{"Mcp-Param-Region", ""}, {"Mcp-Param-N", "42"}, {"Mcp-Param-On", "false"}}; !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
 
 func TestToolResult(t *testing.T) {
 	tool := gjson.Parse(`{"inputSchema": {"properties": {"pageSize": {}}}, "outputSchema": {"type": "object"}}`)

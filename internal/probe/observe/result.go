@@ -9,7 +9,8 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
-	"github.com/passmcp/passmcp-action/internal/mcp/toolschema"
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -20,9 +21,9 @@ var pagingWords = strings.Fields("after count cursor depth head length limit lin
 
 // ToolResult describes the final result of a tool, and holds it to the tool's output schema.
 func ToolResult(tool, result gjson.Result, revision string) record.ToolResult {
-	schema, structured := tool.Get("outputSchema"), result.Get("structuredContent")
+	outputSchema, structured := tool.Get("outputSchema"), result.Get("structuredContent")
 	seen := record.ToolResult{
-		IsError: result.Get("isError").Type == gjson.True, HasSchema: schema.IsObject() && mcp.OutputSchemas.In(revision),
+		IsError: result.Get("isError").Type == gjson.True, HasSchema: outputSchema.IsObject() && mcp.OutputSchemas.In(revision),
 		// Only the stateless revision has null for a value. Before it, some libraries write that for no value.
 		Structured:      structured.Type != gjson.Null || structured.Exists() && mcp.FullSchemas.In(revision) && !isTrue(result, "isError"),
 		StructuredBytes: len(structured.Raw),
@@ -33,10 +34,10 @@ func ToolResult(tool, result gjson.Result, revision string) record.ToolResult {
 		seen.EmbedsResource = seen.EmbedsResource || block.Get("type").Str == "resource"
 	}
 	for name := range tool.Get("inputSchema.properties").ForEach {
-		seen.Pageable = seen.Pageable || slices.ContainsFunc(Words(name.Str), func(word string) bool { return slices.Contains(pagingWords, word) })
+		seen.Pageable = seen.Pageable || slices.ContainsFunc(toolrisk.Words(name.Str), func(word string) bool { return slices.Contains(pagingWords, word) })
 	}
 	if seen.HasSchema && seen.Structured {
-		applySchema(&seen, schema, structured)
+		applySchema(&seen, outputSchema, structured)
 	}
 	return seen
 }
@@ -56,9 +57,9 @@ func isVacant(value gjson.Result) bool {
 	return true
 }
 
-func applySchema(seen *record.ToolResult, schema, structured gjson.Result) {
-	var mismatch *toolschema.Mismatch
-	compiled, err := toolschema.Compile(schema.Raw)
+func applySchema(seen *record.ToolResult, outputSchema, structured gjson.Result) {
+	var mismatch *schema.Mismatch
+	compiled, err := schema.Compile(outputSchema.Raw)
 	if err == nil {
 		mismatch, err = compiled.Check(structured.Raw)
 	}

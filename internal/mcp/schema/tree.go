@@ -1,6 +1,6 @@
-// Package schematree reads a tool's JSON Schema as a tree, and says what is wrong or costly in it. It never fetches a
-// reference, validates a value or runs a pattern, so a hostile schema takes time in proportion to its size.
-package schematree
+// Package schema reads the JSON Schemas of tools: it says what is wrong or costly in one, holds values to it, and makes
+// values that fit it. A schema is a server's text, so no reference is ever fetched, and all work is bounded.
+package schema
 
 import (
 	"maps"
@@ -169,4 +169,23 @@ func (n *Node) BooleanProperty() *Node {
 		}
 	}
 	return nil
+}
+
+// Choices returns the strings that a node lists as its values: itself, in the branches of a union, or in a definition.
+func (n *Node) Choices() []string {
+	var choices []string
+	seen := map[*Node]bool{}
+	for queue := []*Node{n}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		if seen[at] {
+			continue
+		}
+		seen[at], choices = true, append(append(choices, at.Strings("enum")...), at.Strings("const")...)
+		for _, next := range at.applied() {
+			if next == at.Target || next.Keyword == "anyOf" || next.Keyword == "oneOf" || next.Keyword == "allOf" {
+				queue = append(queue, next)
+			}
+		}
+	}
+	return choices
 }

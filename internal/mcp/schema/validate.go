@@ -1,6 +1,4 @@
-// Package toolschema applies the JSON Schemas of tools, and makes values that fit them. A schema is a server's text,
-// so nothing here follows a $ref out of it, and all work is bounded.
-package toolschema
+package schema
 
 import (
 	"cmp"
@@ -19,9 +17,9 @@ import (
 const (
 	address        = "passmcp:schema"
 	maxSchemaBytes = 256 << 10
-	// A value may take baseSteps, and one more for each of its bytes, up to maxSteps. A step applies one subschema.
-	baseSteps, maxSteps = 100_000, 2_000_000
-	timeLimit           = 5 * time.Second
+	// A value may take baseSteps, and one more for each of its bytes, up to maxValidationSteps. A step applies one subschema.
+	baseSteps, maxValidationSteps = 100_000, 2_000_000
+	timeLimit                     = 5 * time.Second
 	// Numbers are compared exactly, which takes memory in proportion to their length and exponent.
 	maxNumberLength, maxExponentDigits = 400, 3
 )
@@ -39,8 +37,8 @@ var (
 // strictFormats are those that the official TypeScript client enforces too.
 var strictFormats = []string{"date", "date-time", "time", "email", "uri", "uuid"}
 
-// Schema is a compiled schema. It is safe for concurrent use.
-type Schema struct {
+// Validator is a compiled schema. It is safe for concurrent use.
+type Validator struct {
 	root *jsonschema.Schema
 
 	// mu guards the state of the validation under way.
@@ -54,17 +52,17 @@ type Schema struct {
 type abandon struct{ error }
 
 // Compile reads a schema in the dialect that it names. One that names none is 2020-12, or else draft-07.
-func Compile(raw string) (*Schema, error) {
+func Compile(raw string) (*Validator, error) {
 	if len(raw) > maxSchemaBytes {
 		return nil, errTooLarge
 	}
-	document, err := parse(raw)
+	document, err := parseBounded(raw)
 	if err != nil {
 		return nil, err
 	}
 	for _, draft := range []*jsonschema.Draft{jsonschema.Draft2020, jsonschema.Draft7} {
 		if root, err := compileAs(draft, document); err == nil {
-			s := &Schema{root: root}
+			s := &Validator{root: root}
 			return s, s.meter(root, map[*jsonschema.Schema]bool{})
 		}
 	}
@@ -81,14 +79,14 @@ func compileAs(draft *jsonschema.Draft, document any) (root *jsonschema.Schema, 
 	compiler.DefaultDraft(draft)
 	compiler.AssertFormat()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref may lead neither to the network nor to a file
-	compiler.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) { return newPattern(source), nil })
+	compiler.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) { return newMatcher(source), nil })
 	if err := compiler.AddResource(address, document); err != nil {
 		return nil, err
 	}
 	return compiler.Compile(address)
 }
 
-func parse(raw string) (any, error) {
+func parseBounded(raw string) (any, error) {
 	value, err := jsonschema.UnmarshalJSON(strings.NewReader(raw))
 	if err != nil {
 		return nil, errors.New("the text is not JSON")
@@ -113,7 +111,7 @@ func hasHugeNumber(value any) bool {
 }
 
 // meter makes each subschema count a step. The validator calls Format before it descends, so that is the hook.
-func (s *Schema) meter(node *jsonschema.Schema, seen map[*jsonschema.Schema]bool) error {
+func (s *Validator) meter(node *jsonschema.Schema, seen map[*jsonschema.Schema]bool) error {
 	if node == nil || seen[node] {
 		return nil
 	}
@@ -151,7 +149,7 @@ func children(n *jsonschema.Schema) []*jsonschema.Schema {
 	return all
 }
 
-func (s *Schema) step() {
+func (s *Validator) step() {
 	if s.stepsLeft--; s.stepsLeft < 0 || time.Now().After(s.deadline) {
 		panic(abandon{errTooSlow})
 	}
@@ -167,8 +165,8 @@ type Mismatch struct {
 }
 
 // Check holds JSON text to the schema. The mismatch is nil if it fits; the error says why that cannot be known.
-func (s *Schema) Check(raw string) (*Mismatch, error) {
-	value, err := parse(raw)
+func (s *Validator) Check(raw string) (*Mismatch, error) {
+	value, err := parseBounded(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +184,7 @@ func (s *Schema) Check(raw string) (*Mismatch, error) {
 	return leastOf(lenient), nil
 }
 
-func (s *Schema) validate(value any, size int, withFormats bool) (mismatch *jsonschema.ValidationError, err error) {
+func (s *Validator) validate(value any, size int, withFormats bool) (mismatch *jsonschema.ValidationError, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer func() {
@@ -198,7 +196,7 @@ func (s *Schema) validate(value any, size int, withFormats bool) (mismatch *json
 			err = errInvalid // such as multipleOf 0, which the validator divides by
 		}
 	}()
-	s.stepsLeft, s.deadline, s.withFormats = min(baseSteps+size, maxSteps), time.Now().Add(timeLimit), withFormats
+	s.stepsLeft, s.deadline, s.withFormats = min(baseSteps+size, maxValidationSteps), time.Now().Add(timeLimit), withFormats
 	mismatch, _ = errors.AsType[*jsonschema.ValidationError](s.root.Validate(value))
 	return mismatch, nil
 }

@@ -1,4 +1,4 @@
-package toolschema
+package schema
 
 import (
 	"encoding/json"
@@ -51,7 +51,7 @@ func sampleByName(name string) string {
 	return ""
 }
 
-func (g *generator) text(name string, flat node, n int) string {
+func (g *generator) text(name string, flat keywordMap, n int) string {
 	least, most := flat.count("minLength", 0, maxStringLength), flat.count("maxLength", maxStringLength, maxStringLength)
 	g.spend(least / 8)
 	text := formatSamples[flat.text("format")]
@@ -65,13 +65,13 @@ func (g *generator) text(name string, flat node, n int) string {
 		text = (text + strings.Repeat("x", max(least-len(text), 0)))[:min(max(len(text), least), most)]
 	}
 	if source := flat.text("pattern"); source != "" {
-		return g.matching(newPattern(source), text, least, most)
+		return g.matching(newMatcher(source), text, least, most)
 	}
 	return text
 }
 
 // matching returns preferred if the pattern allows it, and else a text that is spelt from the pattern.
-func (g *generator) matching(p *pattern, preferred string, least, most int) string {
+func (g *generator) matching(p *matcher, preferred string, least, most int) string {
 	fits := func(text string) bool {
 		if length := utf8.RuneCountInString(text); length < least || length > most || !g.spend(1+len(p.source)/64) {
 			return false
@@ -100,7 +100,7 @@ func (g *generator) matching(p *pattern, preferred string, least, most int) stri
 }
 
 // number stays near 1, since a count or a duration that is large would make the call slow.
-func (g *generator) number(flat node, whole bool, n int) json.Number {
+func (g *generator) number(flat keywordMap, whole bool, n int) json.Number {
 	step, stepped := flat.number("multipleOf")
 	if stepped = stepped && step > 0; !stepped || whole && step < 1 {
 		step = 1
@@ -129,7 +129,7 @@ func (g *generator) number(flat node, whole bool, n int) json.Number {
 }
 
 // bound returns the tighter of two keywords on one side, where sign is that of the side's infinity.
-func bound(flat node, closed, open string, sign int) (limit float64, isOpen bool) {
+func bound(flat keywordMap, closed, open string, sign int) (limit float64, isOpen bool) {
 	limit, given := flat.number(closed)
 	if !given {
 		limit = math.Inf(sign)

@@ -1,4 +1,4 @@
-package toolschema
+package schema
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package observe
+package schema
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/net/http/httpguts"
 )
 
 // NeededParameter returns a required parameter that a tool cannot do without. One that has a default, or that may be
@@ -60,7 +61,7 @@ func paramHeaders(schema, object gjson.Result) []ParamHeader {
 		switch {
 		case value.IsObject():
 			headers = append(headers, paramHeaders(property, value)...)
-		case !isFieldName(name), value.Type == gjson.Null, value.IsArray():
+		case !httpguts.ValidHeaderFieldName(name), value.Type == gjson.Null, value.IsArray():
 		case value.Type == gjson.Number:
 			headers = append(headers, ParamHeader{"Mcp-Param-" + name, strconv.FormatFloat(value.Num, 'f', -1, 64)})
 		default:
@@ -68,10 +69,4 @@ func paramHeaders(schema, object gjson.Result) []ParamHeader {
 		}
 	}
 	return headers
-}
-
-func isFieldName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(c rune) bool {
-		return c <= ' ' || c > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, c)
-	})
 }

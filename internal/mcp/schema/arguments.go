@@ -1,4 +1,4 @@
-package toolschema
+package schema
 
 import (
 	"encoding/json"
@@ -31,8 +31,9 @@ type Recipe struct {
 
 // Arguments makes arguments for an input schema. The same schema and recipe give the same arguments.
 func Arguments(rawSchema string, recipe Recipe) map[string]any {
-	document, _ := parse(rawSchema) // what cannot be read asks for no arguments
-	first, sure := recipe.attempt(document, 0)
+	document, _ := parseBounded(rawSchema) // what cannot be read asks for no arguments
+	tree := New("inputSchema", document)
+	first, sure := recipe.attempt(tree, 0)
 	if sure {
 		return first
 	}
@@ -41,7 +42,7 @@ func Arguments(rawSchema string, recipe Recipe) map[string]any {
 		return first
 	}
 	for n := range uint64(attempts) {
-		arguments, _ := recipe.attempt(document, n)
+		arguments, _ := recipe.attempt(tree, n)
 		raw, _ := json.Marshal(arguments) // every part came from JSON, or is finite
 		mismatch, err := schema.Check(string(raw))
 		if err != nil {
@@ -55,19 +56,19 @@ func Arguments(rawSchema string, recipe Recipe) map[string]any {
 }
 
 // attempt also reports whether another attempt would be no better, which spares most tools the compiling.
-func (r Recipe) attempt(document any, n uint64) (arguments map[string]any, sure bool) {
+func (r Recipe) attempt(tree *Tree, n uint64) (arguments map[string]any, sure bool) {
 	g := &generator{
-		document: document, stepsLeft: generatorSteps, plain: r.Seed == plainSeed && n == 0,
+		tree: tree, stepsLeft: generatorSteps, plain: r.Seed == plainSeed && n == 0,
 		random:       rand.New(rand.NewPCG(r.Seed, n)), //nolint:gosec // arguments must be repeatable
 		fillOptional: r.FillOptional && n < attempts/2, // optional parameters may exclude each other
 		ignoreHints:  n%2 == 1,                         // a default or an example may not fit its own schema
 	}
-	root := g.flatten(document, 0)
+	root := g.flatten(tree.Root.Value, 0)
 	arguments = g.object(root, 0)
 	for name, raw := range r.Given {
 		arguments[name] = raw
 		// The command line cannot tell the text 123 from the number.
-		wanted := g.flatten(asNode(root["properties"])[name], 0).kind()
+		wanted := g.flatten(asKeywords(root["properties"])[name], 0).kind()
 		if wanted == "string" && len(raw) > 0 && raw[0] != '"' && string(raw) != "null" {
 			arguments[name] = string(raw)
 		}
@@ -77,7 +78,7 @@ func (r Recipe) attempt(document any, n uint64) (arguments map[string]any, sure 
 
 // generator makes one set of arguments.
 type generator struct {
-	document                         any
+	tree                             *Tree
 	random                           *rand.Rand
 	plain, fillOptional, ignoreHints bool
 	stepsLeft                        int
@@ -122,7 +123,7 @@ func (g *generator) value(name string, schema any, depth, n int) any {
 }
 
 // written returns a value that the schema itself gives.
-func (g *generator) written(flat node, n int) (any, bool) {
+func (g *generator) written(flat keywordMap, n int) (any, bool) {
 	if constant, ok := flat["const"]; ok {
 		return constant, true
 	}
@@ -139,7 +140,7 @@ func (g *generator) written(flat node, n int) (any, bool) {
 }
 
 // kind returns the type to make, which other keywords imply where none is named.
-func (n node) kind() string {
+func (n keywordMap) kind() string {
 	types := n.types()
 	if i := slices.IndexFunc(types, func(name any) bool { return name != "null" }); i >= 0 {
 		name, _ := types[i].(string)
@@ -158,8 +159,8 @@ func (n node) kind() string {
 	return ""
 }
 
-func (g *generator) object(flat node, depth int) map[string]any {
-	object, properties := map[string]any{}, asNode(flat["properties"])
+func (g *generator) object(flat keywordMap, depth int) map[string]any {
+	object, properties := map[string]any{}, asKeywords(flat["properties"])
 	var add func(name any)
 	add = func(wanted any) {
 		name, isName := wanted.(string)
@@ -171,7 +172,7 @@ func (g *generator) object(flat node, depth int) map[string]any {
 			schema = flat["additionalProperties"]
 		}
 		object[name] = g.value(name, schema, depth+1, 0)
-		for _, needed := range slices.Concat(asList(asNode(flat["dependentRequired"])[name]), asList(asNode(flat["dependencies"])[name])) {
+		for _, needed := range slices.Concat(asList(asKeywords(flat["dependentRequired"])[name]), asList(asKeywords(flat["dependencies"])[name])) {
 			add(needed)
 		}
 	}
@@ -190,7 +191,7 @@ func (g *generator) object(flat node, depth int) map[string]any {
 	return object
 }
 
-func (g *generator) array(name string, flat node, depth int) []any {
+func (g *generator) array(name string, flat keywordMap, depth int) []any {
 	leading, rest := asList(flat["prefixItems"]), flat["items"]
 	if tuple := asList(rest); tuple != nil {
 		leading, rest = tuple, flat["additionalItems"]

@@ -1,18 +1,16 @@
-package toolschema
+package schema
 
 import (
 	"encoding/json"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// node is a schema object. A boolean schema reads as an empty one.
-type node map[string]any
+// keywordMap is a schema object. A boolean schema reads as an empty one.
+type keywordMap map[string]any
 
-func asNode(value any) node {
+func asKeywords(value any) keywordMap {
 	object, _ := value.(map[string]any)
 	return object
 }
@@ -22,26 +20,26 @@ func asList(value any) []any {
 	return list
 }
 
-func (n node) text(keyword string) string {
+func (n keywordMap) text(keyword string) string {
 	text, _ := n[keyword].(string)
 	return text
 }
 
-func (n node) number(keyword string) (float64, bool) {
+func (n keywordMap) number(keyword string) (float64, bool) {
 	written, _ := n[keyword].(json.Number)
 	number, err := written.Float64()
 	return number, err == nil
 }
 
 // count reads a keyword such as minItems, up to a limit.
-func (n node) count(keyword string, absent, limit int) int {
+func (n keywordMap) count(keyword string, absent, limit int) int {
 	if number, ok := n.number(keyword); ok {
 		return int(min(max(number, 0), float64(limit)))
 	}
 	return absent
 }
 
-func (n node) types() []any {
+func (n keywordMap) types() []any {
 	if name := n.text("type"); name != "" {
 		return []any{name}
 	}
@@ -49,15 +47,15 @@ func (n node) types() []any {
 }
 
 // flatten folds $ref, allOf and one branch of each choice into one schema.
-func (g *generator) flatten(schema any, depth int) node {
-	own, flat := asNode(schema), node{}
+func (g *generator) flatten(schema any, depth int) keywordMap {
+	own, flat := asKeywords(schema), keywordMap{}
 	if !g.spend(1+len(own)) || depth > maxDepth {
 		return flat
 	}
 	maps.Copy(flat, own)
 	parts := slices.Clone(asList(own["allOf"]))
-	if reference := own.text("$ref"); reference != "" {
-		parts = append(parts, g.resolve(reference))
+	if n := g.tree.byObject[identity(own)]; n != nil && n.Target != nil {
+		parts = append(parts, n.Target.Value)
 	}
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		if branches := asList(own[keyword]); len(branches) > 0 {
@@ -79,7 +77,7 @@ func (g *generator) flatten(schema any, depth int) node {
 
 // chooseBranch takes null last, but first where a schema that holds itself has to end.
 func (g *generator) chooseBranch(branches []any, depth int) any {
-	isNull := func(branch any) bool { return asNode(branch).text("type") == "null" }
+	isNull := func(branch any) bool { return asKeywords(branch).text("type") == "null" }
 	others := slices.DeleteFunc(slices.Clone(branches), isNull)
 	if i := slices.IndexFunc(branches, isNull); i >= 0 && (len(others) == 0 || depth > shallow) {
 		return branches[i]
@@ -88,25 +86,8 @@ func (g *generator) chooseBranch(branches []any, depth int) any {
 	return others[g.choose(len(others))]
 }
 
-// resolve follows a JSON pointer within the document. It gives nil for any other reference.
-func (g *generator) resolve(reference string) any {
-	pointer, err := url.PathUnescape(reference)
-	if err != nil || pointer != "#" && !strings.HasPrefix(pointer, "#/") {
-		return nil
-	}
-	at := g.document
-	for _, token := range strings.Split(pointer, "/")[1:] {
-		if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(asList(at)) {
-			at = asList(at)[i]
-		} else {
-			at = asNode(at)[strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~")]
-		}
-	}
-	return at
-}
-
 // narrow adds the keywords of other to flat, so that a value must meet both.
-func (g *generator) narrow(flat, other node) {
+func (g *generator) narrow(flat, other keywordMap) {
 	for keyword, value := range other {
 		ours, _ := flat.number(keyword)
 		theirs, _ := other.number(keyword)
@@ -124,8 +105,8 @@ func (g *generator) narrow(flat, other node) {
 			flat[keyword] = both(flat[keyword], value)
 		case keyword == "properties":
 			properties := map[string]any{}
-			maps.Copy(properties, asNode(flat[keyword]))
-			for name, property := range asNode(value) {
+			maps.Copy(properties, asKeywords(flat[keyword]))
+			for name, property := range asKeywords(value) {
 				properties[name] = both(properties[name], property)
 			}
 			flat[keyword] = properties

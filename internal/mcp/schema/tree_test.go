@@ -1,4 +1,4 @@
-package schematree
+package schema
 
 import (
 	"fmt"

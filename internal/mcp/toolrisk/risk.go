@@ -1,0 +1,94 @@
+package toolrisk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/mcp/schema"
+)
+
+var (
+	readVerbs = strings.Fields("browse can check count describe explain fetch find get has inspect is list lookup preview query read search show validate view")
+	// selectorNames are parameters that choose what a tool does, as against what it looks at.
+	selectorNames = []string{"action", "operation", "op", "command", "method", "mode", "verb"}
+)
+
+// Risk is what a call to a tool may do.
+type Risk int
+
+// The risks, least first.
+const (
+	ReadOnly Risk = iota
+	Mutating
+	Destructive
+)
+
+// Of goes by a tool's annotations, unless its name or schema says worse. The reason is empty for a read-only tool.
+// It errs towards not calling, so it is no ground for a finding.
+func Of(tool gjson.Result) (risk Risk, reason string) {
+	verbs, where := writingVerbs(tool)
+	claimsReadOnly := lastMember(tool.Get("annotations"), "readOnlyHint").Type == gjson.True
+	switch {
+	case claimsReadOnly && len(verbs) == 0:
+		return ReadOnly, ""
+	case claimsReadOnly:
+		reason = "it declares readOnlyHint, but " + where
+	default:
+		reason = "it does not declare readOnlyHint"
+	}
+	if lastMember(tool.Get("annotations"), "destructiveHint").Type != gjson.False ||
+		slices.ContainsFunc(verbs, func(verb string) bool { return writeVerbs[verb].risk == Destructive }) {
+		return Destructive, reason
+	}
+	return Mutating, reason
+}
+
+// lastMember reads a key that is there twice as JavaScript and Python do.
+func lastMember(object gjson.Result, name string) (last gjson.Result) {
+	for key, value := range object.ForEach {
+		if key.Str == name {
+			last = value
+		}
+	}
+	return last
+}
+
+// writingVerbs returns the verbs by which a tool says that it changes something, and where the first is.
+func writingVerbs(tool gjson.Result) (verbs []string, where string) {
+	if verbs = writeVerbsIn(tool.Get("name").String()); verbs != nil {
+		where = fmt.Sprintf("its name says %q", verbs[0])
+	}
+	for _, parameter := range schema.New("inputSchema", schema.Decode(tool.Get("inputSchema").Raw)).Root.Properties() {
+		words := Words(parameter.Name)
+		if len(words) == 0 || !slices.Contains(selectorNames, words[len(words)-1]) {
+			continue
+		}
+		for _, choice := range parameter.Choices() {
+			if found := writeVerbsIn(choice); found != nil {
+				verbs, where = append(verbs, found...), cmp.Or(where, fmt.Sprintf("its parameter %s can be %q", parameter.Name, choice))
+			}
+		}
+	}
+	return verbs, where
+}
+
+// writeVerbsIn returns the verbs by which a name says that it changes something. After a reading verb, such a word is a
+// noun (get_commit), until a conjunction starts a new clause (find_and_delete).
+func writeVerbsIn(name string) (verbs []string) {
+	reading := false
+	for _, word := range Words(name) {
+		switch {
+		case word == "and" || word == "or" || word == "then":
+			reading = false
+		case slices.Contains(readVerbs, word):
+			reading = true
+		case !reading && writeVerbs[word].risk != ReadOnly:
+			verbs = append(verbs, word)
+		}
+	}
+	return verbs
+}
