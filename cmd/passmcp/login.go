@@ -12,6 +12,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/probe/login"
+	"github.com/passmcp/passmcp-action/internal/probe/oauth"
 )
 
 var _ = register(func() *cobra.Command {
@@ -30,7 +31,7 @@ authorization server unless --register is given.`,
 		if err == nil {
 			err = logIn(cmd.Context(), p, browser, cmd.OutOrStdout())
 		}
-		if errors.Is(err, probe.ErrNoLogin) {
+		if errors.Is(err, oauth.ErrNoLogin) {
 			browser.Say("%v", err)
 			return nil
 		}

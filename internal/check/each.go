@@ -10,10 +10,12 @@ import (
 // Source picks what a check is about from the evidence. The absence says why, for when there is none.
 type Source[T record.Citer] func(*Evidence) ([]T, Absence)
 
-// Absence is why a check has nothing to judge.
+// Absence is why a check has nothing to judge, or less than it should have.
 type Absence struct {
 	reason    string
 	unchecked bool
+	// dropped says that a probe went unsent in whole or in part, so that what there is to judge cannot earn a pass.
+	dropped bool
 }
 
 // NotApplicable says that the server has no such thing, so that nothing went unchecked.
@@ -31,6 +33,7 @@ func Unchecked(format string, args ...any) Absence {
 func Each[T record.Citer](source Source[T], judge func(*Report, T)) func(*Report) {
 	return func(r *Report) {
 		items, absence := source(r.Evidence)
+		r.noteDropped(absence)
 		for _, item := range items {
 			citation := item.Cite()
 			if citation.Revision != "" && !slices.Contains(r.check.Revisions, citation.Revision) {
@@ -52,16 +55,11 @@ func Each[T record.Citer](source Source[T], judge func(*Report, T)) func(*Report
 func (s Source[T]) Where(keep func(T) bool, absence Absence) Source[T] {
 	return func(e *Evidence) ([]T, Absence) {
 		items, why := s(e)
-		if len(items) == 0 {
-			return nil, why
+		if len(items) > 0 && !why.dropped {
+			why = absence
 		}
-		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) }), absence
+		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) }), why
 	}
-}
-
-// Probed gives the events of one probe.
-func Probed(label record.Label, absence Absence) Source[*record.Event] {
-	return func(e *Evidence) ([]*record.Event, Absence) { return e.Labelled(label), absence }
 }
 
 // Observed gives the observations of one kind.

@@ -25,6 +25,8 @@ type Report struct {
 	*Evidence
 	check    *Check
 	verdicts []*Verdict
+	// dropped is why a probe that the check needs was not sent.
+	dropped string
 }
 
 // Verdict is one conclusion, until it becomes a finding.
@@ -97,6 +99,7 @@ func (r *Report) Skip(at record.Citer, format string, args ...any) *Verdict {
 
 // Absent skips the check because it has no subject.
 func (r *Report) Absent(why Absence) {
+	r.noteDropped(why)
 	r.Skip(record.Citation{}, "%s", cmp.Or(why.reason, "there was nothing to examine")).notApplicable = !why.unchecked
 }
 
@@ -106,7 +109,9 @@ func (v *Verdict) rank() int {
 
 // findings merges the verdicts: one finding for each subject that stands out, or else one for the whole check.
 func (r *Report) findings() []result.Finding {
-	if len(r.verdicts) == 0 {
+	if r.dropped != "" {
+		r.keepOnlyWhatWasFound()
+	} else if len(r.verdicts) == 0 {
 		r.Absent(Absence{})
 	}
 	type key struct{ subject, alias string }
@@ -119,7 +124,7 @@ func (r *Report) findings() []result.Finding {
 	for _, v := range r.verdicts {
 		k := key{v.citation.Subject, v.alias}
 		switch {
-		case v.status == result.Pass && noted, v.status == result.Skip && judged && k.subject == "":
+		case v.status == result.Pass && noted, v.status == result.Skip && judged && k.subject == "" && r.dropped == "":
 			continue
 		case v.status == result.Pass:
 			k = key{}
@@ -135,6 +140,15 @@ func (r *Report) findings() []result.Finding {
 		findings = append(findings, r.merge(k.subject, groups[k]))
 	}
 	return findings
+}
+
+// keepOnlyWhatWasFound leaves a check that saw too little with its defects, what it said of single subjects, and a skip.
+func (r *Report) keepOnlyWhatWasFound() {
+	r.verdicts = slices.DeleteFunc(r.verdicts, func(v *Verdict) bool {
+		isDefect := v.status == result.Warn || v.status == result.Fail
+		return v.status == result.Pass || !isDefect && v.citation.Subject == ""
+	})
+	r.Skip(record.Citation{}, "%s", r.dropped)
 }
 
 func (r *Report) merge(subject string, verdicts []*Verdict) result.Finding {
@@ -154,7 +168,7 @@ func (r *Report) merge(subject string, verdicts []*Verdict) result.Finding {
 			seen[v.detail], details = true, append(details, v.detail)
 		}
 		for _, seq := range v.citation.Seqs {
-			if ref := fmt.Sprintf("req#%d", seq); len(f.Evidence) < maxEvidencePerFinding && !slices.Contains(f.Evidence, ref) {
+			if ref := record.Reference(seq); len(f.Evidence) < maxEvidencePerFinding && !slices.Contains(f.Evidence, ref) {
 				f.Evidence = append(f.Evidence, ref)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -17,7 +18,7 @@ func runDeclared(t *testing.T, runs ...func(*Report)) ([]result.Finding, error) 
 	for i, run := range runs {
 		Declare(Check{ID: "sample." + string(rune('a'+i)), Phase: settings.Net, Run: run})
 	}
-	return Run(NewEvidence(&record.Record{}), settings.Net)
+	return Run(NewEvidence(&record.Record{Header: record.Header{Version: record.FormatVersion}}), settings.Net)
 }
 
 func at(subject string, seq int) record.Citation {
@@ -50,7 +51,7 @@ func TestTheWorstVerdictOnASubjectStands(t *testing.T) {
 }
 
 func TestNothingExaminedIsASkip(t *testing.T) {
-	findings, _ := runDeclared(t, Each(Probed(record.Liveness, Unchecked("no answer")), func(*Report, *record.Event) {}))
+	findings, _ := runDeclared(t, Each(Probed(probes.Liveness), func(*Report, *record.Event) {}))
 	if len(findings) != 1 || findings[0].Status != result.Skip || findings[0].NotApplicable {
 		t.Errorf("got %+v", findings)
 	}

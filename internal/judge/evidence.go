@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -38,8 +37,7 @@ func catalogDigest(e *check.Evidence) string {
 func markWithheld(findings []result.Finding, r *record.Record) {
 	for i, f := range findings {
 		findings[i].Withheld = slices.ContainsFunc(f.Evidence, func(reference string) bool {
-			seq, _ := strconv.Atoi(strings.TrimPrefix(reference, "req#"))
-			event := r.Event(seq)
+			event := r.Cited(reference)
 			return event != nil && slices.ContainsFunc(event.Received, func(body record.Body) bool { return body.Withheld != nil })
 		})
 	}

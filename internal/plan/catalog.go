@@ -12,6 +12,8 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/lock"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/redact"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
@@ -102,11 +104,11 @@ func baselineOf(file *lock.File, id lock.Identity, t *target.Target) *settings.B
 	baseline := &settings.Baseline{Pinned: file.Targets[key].Pinned, Missing: !found}
 	baseline.Items = map[string]json.RawMessage{}
 	for subject, definition := range file.Targets[key].Items {
-		baseline.Items[secrets.String(subject)] = secrets.JSON(definition)
+		baseline.Items[record.MaskSubject(subject, secrets)] = secrets.JSON(definition)
 	}
 	if !found {
 		for _, other := range file.Keys() {
-			baseline.Known = append(baseline.Known, secrets.URL(other))
+			baseline.Known = append(baseline.Known, secrets.URLIn(redact.Judged, other))
 		}
 	}
 	return baseline

@@ -2,220 +2,147 @@ package probe
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
-	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/oauth"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 const needsCredentials = "the server needs credentials and none were given"
 
-// probeAuth finds out whom the server serves: a made-up token, the user, and tokens that are not for here.
-func (r *run) probeAuth() error {
-	if r.target.IsStdio() {
-		return noAuthOnStdio
+// credentials is what the auth phase found. client is nil unless the user gave an OAuth client.
+type credentials struct {
+	login  probes.Login
+	client *oauth.Client
+}
+
+// authenticate finds out whom the server serves: a made-up token, the user, and tokens that are not for here.
+func authenticate(p prober, found *oauth.Discovery) (credentials, error) {
+	if p.Target.IsStdio() {
+		return credentials{}, noAuthOnStdio
 	}
-	active := r.settings.Mode == settings.Check && r.isProtected()
-	if active {
-		r.tryRefused(record.InvalidToken, record.GarbageToken, r.oauth.stranger)
+	got := credentials{login: probes.Login{Protected: found.Protected}}
+	active := p.Settings.Mode == settings.Check && found.Protected
+	for _, q := range p.Plan(p.situation(got.login), probes.GarbageToken) {
+		tryRefused(p, q, found.Stranger)
 	}
-	if r.target.Credentials.IsZero() {
+	if p.Target.Credentials.IsZero() {
 		if active {
-			r.tryDefaultEndpoints("")
-			return r.whyDenied(r.oauth.stranger)
+			found.TryDefaultEndpoints(p.Settings.Posture.Spec)
+			return got, whyDenied(p.Server, found.Stranger)
 		}
-		return nil
+		return got, nil
 	}
-	if err := r.obtainToken(); err != nil {
-		return err
+	client, tokens, err := obtainTokens(p.Server, found)
+	if got.client = client; err != nil {
+		return got, fmt.Errorf("no token could be had: %w", err)
 	}
-	user := r.contact(record.User)
-	if user.denied() {
-		return r.whyDenied(user.decisive)
+	user := p.Connect(record.User)
+	if user.Denied() {
+		return got, whyDenied(p.Server, user.Decisive)
 	}
-	if active && user.opened() {
-		r.tryForeignTokens(user)
-		r.tryDefaultEndpoints(user.sessions[0].state().revision)
-		r.tryRenewal(user.sessions[0])
-	}
-	return nil
-}
-
-// reachTools returns the exchange that shows how far an identity gets towards the list of tools.
-func (k *contact) reachTools(label record.Label) reply {
-	if !k.opened() {
-		return k.decisive
-	}
-	// A server of both generations may guard only one.
-	var furthest reply
-	for _, c := range k.sessions {
-		if answer := c.send(request{label: label, method: mcp.Tools.Method}); furthest.Event == nil || isDenial(furthest) {
-			furthest = answer
+	got.login.Works, got.login.Renewable = user.Opened(), tokens != nil
+	got.login.Authorizes = p.Headers(record.User).Get("Authorization") != ""
+	got.login.Tokens = slices.DeleteFunc([]record.Identity{record.User, record.WrongAudience, record.Expired}, func(identity record.Identity) bool {
+		return p.Token(identity) == ""
+	})
+	if p.Settings.Selects(settings.Auth) {
+		// The control of a borrowed session: the other user's token works in a session of its own.
+		if active && user.Opened() && p.Token(record.OtherUser) != "" && p.Connect(record.OtherUser).Opened() {
+			got.login.Tokens = append(got.login.Tokens, record.OtherUser)
+		}
+		for _, q := range p.Plan(p.situation(got.login), probes.WrongAudienceToken, probes.ExpiredToken) {
+			tryRefused(p, q, user.Decisive)
+		}
+		for _, q := range p.Plan(p.situation(got.login), probes.QueryToken) {
+			tryQueryToken(p, q, user.Sessions[0].Peer(), found.Stranger)
 		}
 	}
-	return furthest
+	if active && user.Opened() {
+		found.TryDefaultEndpoints(cmp.Or(p.Settings.Posture.Spec, user.Sessions[0].Peer().Revision))
+		if p.Settings.Selects(settings.Resilience) {
+			tryRenewal(p.connections(user, false, got.login)[0], tokens)
+		}
+	}
+	return got, nil
 }
 
-// tryRefused connects under an identity that the server must turn away, and labels the exchange that shows if it did.
-func (r *run) tryRefused(identity record.Identity, label record.Label, control reply) {
-	k := r.contact(identity)
-	answer := k.decisive
-	if k.opened() && (k.sessions[0].declares("tools") || r.contact(record.Anonymous).opened()) {
-		answer = k.reachTools(label)
+// obtainTokens gets the run's first token, if the user gave an OAuth client and the server has a login.
+func obtainTokens(s *session.Server, found *oauth.Discovery) (*oauth.Client, *oauth.Tokens, error) {
+	if !s.Target.Credentials.Client.IsSet() {
+		return nil, nil, nil
 	}
-	answer.Label, answer.Control = label, control.Seq
-	for _, c := range k.sessions {
-		c.close()
+	client, err := oauth.NewClient(found)
+	if errors.Is(err, oauth.ErrNoLogin) {
+		return nil, nil, nil
+	} else if err != nil {
+		s.Add(record.GrantFact.Note(record.Grant{Error: err.Error()}))
+		return client, nil, err
 	}
+	tokens, err := client.OwnTokens()
+	if err == nil {
+		s.UserToken = tokens.Current
+	}
+	return client, tokens, err
 }
 
-func (r *run) tryForeignTokens(user *contact) {
-	if !r.settings.Selects(settings.Auth) {
-		return
+// tryRefused connects under an identity that the server must turn away, and names the exchanges that show if it did.
+func tryRefused(p prober, q message.Request, control session.Reply) {
+	k := p.Connect(q.As)
+	if q.Control = control.Seq; k.Opened() && (k.Sessions[0].Peer().Declares("tools") || p.Connect(record.Anonymous).Opened()) {
+		for _, c := range k.Sessions {
+			p.Answer(q, c.Send(q).Event)
+		}
+	} else {
+		k.Decisive.Control = control.Seq
+		p.Answer(q, k.Decisive.Event)
 	}
-	foreign := r.target.Credentials.Foreign
-	if foreign.WrongAudience.Text != "" {
-		r.tryRefused(record.WrongAudience, record.WrongAudienceToken, user.decisive)
-	}
-	if foreign.Expired.Text != "" {
-		r.tryRefused(record.Expired, record.ExpiredToken, user.decisive)
-	}
-	if foreign.OtherUser.Text != "" {
-		r.contact(record.OtherUser) // the control: this token works in a session of its own
-	}
-	identity := record.InvalidToken
-	if r.settings.Posture.TokenInQuery {
-		identity = record.User
-	}
-	if r.token(record.User) != "" {
-		r.tryQueryToken(user.sessions[0], identity)
+	for _, c := range k.Sessions {
+		c.Close()
 	}
 }
 
 // tryQueryToken repeats the stranger's attempt with a token in the URL, and none in a header.
-func (r *run) tryQueryToken(model *client, identity record.Identity) {
-	address := *r.target.URL
-	if address.RawQuery != "" {
-		address.RawQuery += "&"
-	}
-	address.RawQuery += "access_token=" + url.QueryEscape(r.token(identity))
-	c := r.newClient(record.Anonymous, mcp.Streamable)
-	c.update(func() { c.transport = &wire.Streamable{HTTP: r.http, URL: address.String()} })
-	defer c.close()
-	var answer reply
-	switch strangerOpened := r.contact(record.Anonymous).opened(); {
-	case model.kind == mcp.SSE && strangerOpened:
-		return // the stream is open to all, and its messages go to a URL of the server's choosing
-	case model.kind == mcp.SSE:
-		answer = c.peekAtStream(request{})
-	case model.isStateless():
-		answer = c.discover(r.ctx)
-	default:
-		answer = c.initialize(model.state().revision)
-	}
-	if c.isOpen() && r.contact(record.Anonymous).opened() {
-		answer = c.send(request{method: mcp.Tools.Method})
-	}
-	answer.Label, answer.Identity, answer.Control = record.QueryToken, identity, r.oauth.stranger.Seq
-}
-
-// peekAtStream makes the GET that opens a stream, and hangs up at its headers.
-func (c *client) peekAtStream(q request) reply {
-	ctx, stop := context.WithCancelCause(c.run.ctx)
-	defer stop(nil)
-	edit := q.edit
-	q.ctx, q.frame, q.notification = wire.WithCallTimeout(ctx, asideLimit), []byte{}, true
-	q.edit = func(out *wire.Request) {
-		out.Method, out.OnSent = http.MethodGet, func() { stop(wire.ErrEnough) }
-		out.Header.Del("Content-Type")
-		if out.Header.Set("Accept", "text/event-stream"); edit != nil {
-			edit(out)
-		}
-	}
-	return c.send(q)
-}
-
-// tryDefaultEndpoints asks for the paths that clients of 2025-03-26 use when a server has no metadata at all.
-func (r *run) tryDefaultEndpoints(negotiated string) {
-	revision := cmp.Or(r.settings.Posture.Spec, negotiated)
-	hasMetadata := r.oauth.resource != nil || slices.ContainsFunc(r.oauth.servers, func(s authServer) bool { return s.metadata != nil })
-	if hasMetadata || revision == "" || revision > mcp.Rev20250326 {
+func tryQueryToken(p prober, q message.Request, like message.Peer, stranger session.Reply) {
+	strangerOpened := p.Connect(record.Anonymous).Opened()
+	if like.Transport == mcp.SSE && strangerOpened {
+		p.Drop("the stream is open to all, and its messages go to a URL of the server's choosing", q)
 		return
 	}
-	var fetches []func()
-	for _, path := range []string{"/authorize", "/token", "/register"} {
-		fetches = append(fetches, func() {
-			r.exchange(r.within(asideLimit), record.DefaultEndpoint, r.plainGet(authmeta.Origin(r.target.URL)+path), r.http.Fetch)
-		})
+	c := p.WithTokenInURL(q.As)
+	defer c.Close()
+	var answer session.Reply
+	if like.Transport == mcp.SSE {
+		answer = c.Peek(message.WithoutBody(q.Label, http.MethodGet))
+	} else if answer = c.Open(like.Revision, q.Label); c.IsOpen() && strangerOpened {
+		answer = c.Send(q)
 	}
-	together(fetches...)
+	answer.Control = stranger.Seq
+	p.Answer(q, answer.Event)
+}
+
+// tryRenewal replaces the token before it ends, and goes on in the session that the old one opened.
+func tryRenewal(c connection, tokens *oauth.Tokens) {
+	for _, q := range c.plan(probes.RenewedToken) {
+		q.Control = c.Send(c.Peer().Guarded(record.OwnSession)).Seq
+		if tokens.TryRenewal(func() bool { return c.Send(q).HasResult() }) != nil {
+			c.ledger.Drop("no new token could be had", q)
+		}
+	}
 }
 
 // whyDenied explains why a run cannot go on after a valid request was denied.
-func (r *run) whyDenied(answer reply) error {
-	if r.target.Credentials.IsZero() {
+func whyDenied(s *session.Server, answer session.Reply) error {
+	if s.Target.Credentials.IsZero() {
 		return errors.New(needsCredentials + "; pass --token-env NAME, or set token_env for the target")
 	}
-	return fmt.Errorf("the server rejected the credentials: req#%d got %s", answer.Seq, answer.Outcome())
-}
-
-// identity is the one that the phases from the handshake on use.
-func (r *run) identity() record.Identity {
-	if r.target.Credentials.IsZero() {
-		return record.Anonymous
-	}
-	return record.User
-}
-
-// token returns the bearer token of an identity, if it has one.
-func (r *run) token(identity record.Identity) string {
-	credentials := &r.target.Credentials
-	switch identity {
-	case record.User:
-		if r.oauth.tokens != nil {
-			return r.oauth.tokens.current()
-		}
-		return credentials.Token.Text
-	case record.InvalidToken:
-		return "passmcp-invalid-" + r.traceID
-	case record.WrongAudience:
-		return credentials.Foreign.WrongAudience.Text
-	case record.Expired:
-		return credentials.Foreign.Expired.Text
-	case record.OtherUser:
-		return credentials.Foreign.OtherUser.Text
-	}
-	return ""
-}
-
-// baseHeaders returns the headers of every request to the target's own origin.
-func (r *run) baseHeaders(identity record.Identity) http.Header {
-	header, credentials, token := http.Header{}, r.target.Credentials, r.token(identity)
-	header.Set("User-Agent", r.userAgent())
-	header.Set("X-MCP-Trace-ID", r.traceID)
-	if token != "" {
-		header.Set("Authorization", "Bearer "+token)
-	}
-	if identity == record.InvalidToken {
-		// What is made up has the form of the real credential, so that it reaches the code that checks that.
-		credentials = credentials.Forged(token)
-	} else if identity != record.User {
-		return header
-	}
-	for _, custom := range credentials.Headers {
-		header.Set(custom.Name, custom.Text)
-	}
-	if credentials.Mode() == target.Basic {
-		header.Set("Authorization", "Basic "+credentials.BasicAuthorization())
-	}
-	return header
+	return fmt.Errorf("the server rejected the credentials: %s got %s", record.Reference(answer.Seq), answer.Outcome())
 }

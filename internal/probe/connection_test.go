@@ -13,6 +13,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -40,8 +41,9 @@ func expectBlocked(t *testing.T, report *result.Report, why string) {
 func TestAThrottledRequestIsSentAgainAndNotJudged(t *testing.T) {
 	probed := ct.Start(t, ct.HTTP, throttling(2)).Probe()
 	report := judge.Of(probed)
-	if ct.NoDefects(t, report); !report.Complete || len(probed.Labelled(record.Throttled)) != 2 {
-		t.Errorf("blocked by %q after %d throttled requests", report.Blocked, len(probed.Labelled(record.Throttled)))
+	throttled := slices.DeleteFunc(slices.Clone(probed.Events), func(e *record.Event) bool { return e.SetAside != record.Throttled })
+	if ct.NoDefects(t, report); !report.Complete || len(throttled) != 2 || throttled[0].Label != record.Initialized || throttled[1].Retries != throttled[0].Seq {
+		t.Errorf("blocked by %q after these throttled requests: %+v", report.Blocked, throttled)
 	}
 }
 
@@ -131,7 +133,7 @@ func TestAServerThatRefusesTheNewestOfferIsOfferedItsOwn(t *testing.T) {
 
 func TestOnlyTheSelectedPhasesAndWhatTheyNeedAreProbed(t *testing.T) {
 	probed := ct.Start(t, ct.HTTP, nil, func(r *ct.Rig) { r.Target.Settings.Phases = []settings.Phase{settings.Execution} }).Probe()
-	for label, want := range map[record.Label]bool{record.ListTools: true, record.CallTool: true, record.UnknownMethod: false, record.Sample: false} {
+	for label, want := range map[record.Label]bool{record.ListTools: true, probes.CallTool.Label: true, probes.UnknownMethod.Label: false, probes.Sample.Label: false} {
 		if sent := len(probed.Labelled(label)) > 0; sent != want {
 			t.Errorf("%s: sent is %v", label, sent)
 		}
@@ -145,7 +147,7 @@ func TestOnlyTheSelectedPhasesAndWhatTheyNeedAreProbed(t *testing.T) {
 
 func TestAPublicServerIsSentNoForeignHost(t *testing.T) {
 	probed := ct.Start(t, ct.HTTP, nil, ct.Public).Probe()
-	if len(probed.Labelled(record.ForeignHost)) != 0 || len(probed.Labelled(record.ForeignOrigin)) != 1 {
+	if len(probed.Labelled(probes.ForeignHost.Label)) != 0 || len(probed.Labelled(probes.ForeignOrigin.Label)) != 1 {
 		t.Error("want a foreign Origin and no foreign Host")
 	}
 }

@@ -1,118 +1,88 @@
 package probe
 
 import (
-	"maps"
-	"slices"
+	"cmp"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schema"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-const (
-	// maxResourceSize is the declared size from which a resource is not read.
-	maxResourceSize = 1 << 20
-	// Reading stops once resources have taken this share of what the target may send.
-	resourceShare = 8
-	maxLacking    = 5
-	noSuchPrompt  = "passmcp_no_such_prompt"
-)
+// Reading stops once resources have taken this share of what the target may send.
+const resourceShare = 8
 
-// useContent reads resources and gets prompts, and counts those that it leaves out.
-func (c *client) useContent(isOlder bool) (used []*usage, unread int) {
-	calls := c.run.settings.Calls
-	if isOlder {
-		calls.MaxResources, calls.MaxPrompts = min(calls.MaxResources, maxRepeatedInOlder), min(calls.MaxPrompts, maxRepeatedInOlder)
-	}
-	small := slices.DeleteFunc(slices.Clone(c.listed[mcp.Resources]), func(resource gjson.Result) bool {
-		return resource.Get("uri").Str == "" || resource.Get("size").Int() > maxResourceSize
-	})
-	named := slices.DeleteFunc(slices.Clone(c.listed[mcp.Prompts]), func(prompt gjson.Result) bool { return prompt.Get("name").Str == "" })
-	used = append(c.readResources(small[:min(len(small), calls.MaxResources)]), c.getPrompts(named[:min(len(named), calls.MaxPrompts)])...)
-	used = slices.DeleteFunc(used, func(u *usage) bool { return u.first.Event == nil })
-	return used, len(c.listed[mcp.Resources]) + len(c.listed[mcp.Prompts]) - len(used)
-}
-
-func (c *client) readResources(resources []gjson.Result) []*usage {
+func readResources(c connection) []*use {
 	var (
-		used  []*usage
-		uses  []func()
+		used  []*use
+		jobs  []func()
 		bytes atomic.Int64
 	)
-	for _, resource := range resources {
-		u, uri := &usage{}, resource.Get("uri").Str
-		used, uses = append(used, u), append(uses, func() {
-			if bytes.Load() > c.run.settings.Limits.TargetBytes/resourceShare {
+	for _, q := range c.plan(probes.ReadResource) {
+		u := &use{}
+		used, jobs = append(used, u), append(jobs, func() {
+			if bytes.Load() > c.Server.Settings.Limits.TargetBytes/resourceShare {
+				c.ledger.Withdraw(q, probes.ReadResource.IfNone.Text) // the call plan counts it as unread
 				return
 			}
-			*u = c.use(request{label: record.ReadResource, method: "resources/read", subject: mcp.Resources.Subject(uri), params: object{"uri": uri}}, true)
-			if bytes.Add(int64(u.last.ResponseBytes)); u.isDone() {
-				record.ContentsFact.Set(&u.first.Facts, observe.Contents(uri, u.final))
-				record.InjectionFact.Set(&u.first.Facts, observe.Injection(u.final))
+			u.Use = c.Use(q, true)
+			if bytes.Add(int64(u.Last.ResponseBytes)); u.IsDone() {
+				uri, _ := q.Params["uri"].(string)
+				record.ContentsFact.Set(&u.First.Facts, observe.Contents(uri, u.Final))
+				record.InjectionFact.Set(&u.First.Facts, observe.Injection(u.Final))
 			}
 		})
 	}
-	c.beside(uses)
-	return used
+	c.overlapping(jobs)
+	return wereSent(used)
 }
 
-func (c *client) getPrompts(prompts []gjson.Result) []*usage {
+// getPrompts gets the prompts and asks again, without a needed argument, for those that worked.
+func getPrompts(c connection) []*use {
 	var (
-		used    []*usage
-		uses    []func()
-		lacking int
+		used []*use
+		jobs []func()
 	)
-	for _, prompt := range prompts {
-		u := &usage{}
-		arguments, needed := c.promptArguments(prompt)
-		if needed != "" {
-			if lacking++; lacking > maxLacking {
-				needed = ""
+	c.known.Prompts = choosePrompts(c.known)
+	for i, q := range c.plan(probes.GetPrompt) {
+		u := &use{}
+		used, jobs = append(used, u), append(jobs, func() {
+			if u.Use = c.Use(q, true); u.IsDone() {
+				record.ItemsFact.Set(&u.First.Facts, int(u.Final.Get("messages.#").Int()))
 			}
-		}
-		used, uses = append(used, u), append(uses, func() { *u = c.getPrompt(prompt.Get("name").Str, arguments, needed) })
-	}
-	if len(prompts) > 0 {
-		uses = append(uses, func() {
-			c.send(request{label: record.UnknownPrompt, method: "prompts/get", params: object{"name": noSuchPrompt, "arguments": object{}}})
+			if u.IsDirect() && u.First.Timings.Total < probes.SlowCall {
+				c.known.Prompts[i].Worked = u.First.Event
+			}
 		})
 	}
-	c.beside(uses)
-	return used
+	c.overlapping(jobs)
+	c.overlapping(c.sending(c.plan(probes.MissingPromptArgument, probes.UnknownPrompt)))
+	return wereSent(used)
 }
 
-// promptArguments also returns the first required argument.
-func (c *client) promptArguments(prompt gjson.Result) (arguments object, needed string) {
-	arguments, calls := object{}, c.run.settings.Calls
-	for _, argument := range prompt.Get("arguments").Array() {
-		name, required := argument.Get("name").Str, argument.Get("required").Type == gjson.True
-		if required || calls.FillOptional {
-			arguments[name] = schema.Text(name, calls.Seed)
+func choosePrompts(s probes.Situation) []probes.Prompt {
+	var prompts []probes.Prompt
+	calls := s.Settings.Calls
+	for _, listed := range s.Lists[mcp.Prompts] {
+		prompt := probes.Prompt{Name: listed.Get("name").Str, Arguments: message.Object{}}
+		if prompt.Name == "" || len(prompts) == s.Limit(calls.MaxPrompts) {
+			continue
 		}
-		if required && needed == "" {
-			needed = name
+		for _, argument := range listed.Get("arguments").Array() {
+			name, required := argument.Get("name").Str, argument.Get("required").Type == gjson.True
+			if required || calls.FillOptional {
+				prompt.Arguments[name] = schema.Text(name, calls.Seed)
+			}
+			if required {
+				prompt.Needed = cmp.Or(prompt.Needed, name)
+			}
 		}
+		prompts = append(prompts, prompt)
 	}
-	return arguments, needed
-}
-
-// getPrompt gets a prompt and, if that works, asks again without the needed argument.
-func (c *client) getPrompt(name string, arguments object, needed string) usage {
-	q := request{label: record.GetPrompt, method: "prompts/get", subject: mcp.Prompts.Subject(name), params: object{"name": name, "arguments": arguments}}
-	u := c.use(q, true)
-	if u.isDone() {
-		record.ItemsFact.Set(&u.first.Facts, int(u.final.Get("messages.#").Int()))
-	}
-	if u.isDirect() && needed != "" && u.first.Timings.Total < slowCall {
-		fewer := maps.Clone(arguments)
-		delete(fewer, needed)
-		q.label, q.control, q.params = record.MissingPromptArgument, u.first.Event, object{"name": name, "arguments": fewer}
-		q.flaw = "prompts/get without the required " + needed
-		c.send(q)
-	}
-	return u
+	return prompts
 }

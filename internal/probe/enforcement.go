@@ -1,74 +1,104 @@
 package probe
 
 import (
-	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"net/http"
+
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // maxGuardedTools bounds the tools that are called again without the user's credentials.
 const maxGuardedTools = 3
 
-// probeEnforcement repeats what the user is served without the user's credentials, since a guard on the opening
-// request says nothing of the later ones.
-func (c *client) probeEnforcement() {
-	r := c.run
-	if c.identity != record.User || r.settings.Mode != settings.Check || !c.declares("tools") {
+// enforcement is the last part of the auth phase: it sees whether the login holds beyond the opening request.
+func enforcement(p prober, login probes.Login, calls []probes.Call) {
+	// The contact has the sessions even when the handshake phase is left out.
+	for _, c := range p.connections(p.Connect(p.Identity()), false, login) {
+		repeatAsStrangers(c.withCalls(calls))
+		guardSession(c)
+	}
+}
+
+// repeatAsStrangers repeats what the user is served without the user's credentials.
+func repeatAsStrangers(c connection) {
+	if c.plan(probes.StrippedRequest, probes.ForgedRequest); !probes.StrippedRequest.Applies(c.situation()) {
 		return
 	}
 	// A server may end a session in which it has seen a bad token, and earlier probes may have ended the first.
-	if !c.isStateless() {
-		if c = c.sibling(); c == nil {
+	if c.Peer().Has(mcp.Handshake) {
+		if c.Client = c.Another(); c.Client == nil {
+			c.ledger.Abandon("a second session could not be opened", probes.StrippedRequest, probes.ForgedRequest)
 			return
 		}
-		defer c.close()
+		defer c.Close()
 	}
-	if r.isProtected() {
-		c.tryAsStrangers(request{label: record.OwnRequest, method: mcp.Tools.Method})
+	if c.known.Login.Protected {
+		tryAsStrangers(c, message.Request{Label: record.OwnRequest, Method: mcp.Tools.Method})
 	}
 	tried := 0
-	for _, call := range r.answered {
-		if tried < maxGuardedTools && call.isRepeatable() && c.tryAsStrangers(call.request(record.OwnRequest)) {
+	for _, call := range c.known.Repeatable() {
+		if tried < maxGuardedTools && tryAsStrangers(c, call.Request(record.OwnRequest)) {
 			tried++
 		}
 	}
 	if tried == 0 {
-		c.tryAsStrangers(unknownToolCall(record.OwnRequest))
+		tryAsStrangers(c, probes.UnknownToolCall(record.OwnRequest))
 	}
 }
 
 // tryAsStrangers sends a request as the user, with no credentials, and with made-up ones. It reports whether the first
 // was answered, without which the others show nothing.
-func (c *client) tryAsStrangers(q request) bool {
-	control := c.send(q)
-	isUnknownTool := q.method == "tools/call" && q.subject == ""
-	if !control.Succeeded() && (!isUnknownTool || isDenial(control) || !control.Reply().Exists()) {
-		return false
+func tryAsStrangers(c connection, q message.Request) bool {
+	stripped := c.following(c.Send(q).Event, q).plan(probes.StrippedRequest)
+	for _, anonymous := range stripped {
+		for _, forged := range c.following(c.Send(anonymous).Event, q).plan(probes.ForgedRequest) {
+			c.Send(forged)
+		}
 	}
-	q.label, q.control = record.StrippedRequest, control.Event
-	if stripped := c.sendAs(record.Anonymous, q, c.send); !stripped.Succeeded() {
-		q.label, q.control = record.ForgedRequest, stripped.Event
-		c.sendAs(record.InvalidToken, q, c.send)
-	}
-	return true
+	return len(stripped) > 0
 }
 
-// sendAs sends a request on the user's connection with the credentials of another identity.
-func (c *client) sendAs(identity record.Identity, q request, send func(request) reply) reply {
-	edit := q.edit
-	q.edit = func(out *wire.Request) {
-		for name := range c.run.baseHeaders(record.User) {
-			out.Header.Del(name)
+// guardSession opens a second session, to compare its id with the first, and to see what the id alone can do.
+func guardSession(c connection) {
+	compared, borrowed := c.plan(probes.SessionIDs), c.plan(probes.BorrowedSession)
+	if len(compared) == 0 {
+		return
+	}
+	second := c.Another()
+	if c.IssuedID() == "" {
+		c.ledger.Withdraw(compared[0], probes.SessionIDs.IfNone.Text)
+	} else {
+		ids, openings := []string{c.IssuedID()}, []int{c.Opening().Seq}
+		if second != nil && second.IssuedID() != "" {
+			ids, openings = append(ids, second.IssuedID()), append(openings, second.Opening().Seq)
 		}
-		for name, values := range c.run.baseHeaders(identity) {
-			out.Header[name] = values
-		}
-		if edit != nil {
-			edit(out)
+		seen := observe.SessionIDs(ids)
+		seen.Openings = openings
+		c.Server.Add(record.SessionIDsFact.Note(seen))
+	}
+	if len(borrowed) > 0 && (second == nil || !lendSession(second, borrowed)) {
+		c.ledger.Drop(probes.NoSecondSession, borrowed...)
+	}
+}
+
+// lendSession sends requests in a session, and reports whether the session served its own user first.
+func lendSession(c *session.Client, borrowed []message.Request) bool {
+	own := c.Peer().Guarded(record.OwnSession)
+	control := c.Send(own)
+	if !control.HasResult() {
+		return false
+	}
+	for _, q := range comparedWith(control.Event, borrowed) {
+		if q.Verb == http.MethodGet {
+			c.Peek(q)
+		} else if answer := c.Send(q); q.Verb == http.MethodDelete && !answer.Refused() {
+			own.After = answer.Seq
+			c.Send(own)
 		}
 	}
-	answer := send(q)
-	answer.Identity = identity
-	return answer
+	return true
 }

@@ -3,36 +3,28 @@ package probe
 import (
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-// probeHandshake settles the sessions that the later phases use.
-func (r *run) probeHandshake() error {
-	k := r.contact(r.identity())
-	if k.denied() {
-		return skipError(needsCredentials) // a scan; a check has stopped by now
+// handshake settles the sessions that the later phases use, newest revision first.
+func handshake(p prober, local bool, login probes.Login) ([]connection, error) {
+	k := p.Connect(p.Identity())
+	if k.Denied() {
+		return nil, skipError(needsCredentials) // a scan; a check has stopped by now
 	}
-	if !k.opened() {
-		return notMCP(k)
+	if !k.Opened() {
+		return nil, notMCP(k)
 	}
-	r.sessions = k.sessions
-	r.watchSessions()
-	for _, c := range r.sessions {
-		now := c.state()
-		event := note(r, record.SessionFact, record.Session{
-			Connection: c.number, Revision: now.revision, Transport: c.kind, Opening: c.opening.Seq, HasID: now.sessionID != "",
-			UnprintableID: strings.ContainsFunc(now.sessionID, func(c rune) bool { return c < '!' || c > '~' }),
+	p.Monitor(k.Sessions)
+	for _, c := range k.Sessions {
+		peer := c.Peer()
+		event := record.SessionFact.Note(record.Session{
+			Connection: c.Number, Revision: peer.Revision, Transport: peer.Transport, Opening: c.Opening().Seq, HasID: peer.HasSessionID,
+			UnprintableID: peer.HasSessionID && strings.ContainsFunc(c.IssuedID(), func(c rune) bool { return c < '!' || c > '~' }),
 		})
-		event.Connection, event.Revision = c.number, now.revision
+		event.Connection, event.Revision = c.Number, peer.Revision
+		p.Add(event)
 	}
-	return nil
-}
-
-// inEachSession runs a probe in every session at once.
-func (r *run) inEachSession(probe func(*client)) {
-	var probes []func()
-	for _, c := range r.sessions {
-		probes = append(probes, func() { probe(c) })
-	}
-	together(probes...)
+	return p.connections(k, local, login), nil
 }

@@ -66,8 +66,8 @@ func TestALostServerGivesOneFindingAndNoGrade(t *testing.T) {
 				if expectBlocked(t, report, method); !slices.Equal(defectIDs(report), []string{"resilience.still_serving"}) {
 					t.Errorf("the defects are %q", defectIDs(report))
 				}
-				// One round of waiting for the requests, and one for the pulse.
-				timedOut := slices.DeleteFunc(slices.Clone(probed.Events), func(e *record.Event) bool { return !e.Failed(record.TimedOut) })
+				// One round of waiting for the requests, and one to see whether the server is alive.
+				timedOut := slices.DeleteFunc(slices.Clone(probed.Events), func(e *record.Event) bool { return e.Connection == 0 || !e.Failed(record.TimedOut) })
 				if len(timedOut) > 2 {
 					t.Errorf("%d requests timed out", len(timedOut))
 				}

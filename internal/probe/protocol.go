@@ -1,139 +1,163 @@
 package probe
 
 import (
-	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 const (
-	// noSuchRevision is a date before MCP.
-	noSuchRevision = "1999-01-01"
-	// fenceGrace lets the answer to an invalid frame arrive just after that of the request sent behind it.
-	fenceGrace = 20 * time.Millisecond
 	// headStart is how long a probe has the server to itself. One that kills the server is then known, and those that
 	// hang are waited for together.
 	headStart = 100 * time.Millisecond
-	// ignoredLimit is the wait for a method that the server may not know, once it has let a whole time limit pass on one.
-	ignoredLimit = 3 * time.Second
 	// maxBroken is how many processes of one session the probes may break.
 	maxBroken = 3
+
+	noSpareConnection = "no connection was left to spare for it"
 )
 
-// probeProtocol sends requests that the server must refuse, each beside one that it must serve.
-func (r *run) probeProtocol() error {
-	r.inEachSession(func(c *client) {
-		control := c.send(c.liveness(record.Liveness))
+// protocolPlan holds the phase's requests by the way that they are sent.
+type protocolPlan struct {
+	messages, headers, frames []message.Request
+	// openings must be the first request of a connection, since some servers look at the revision of that one alone.
+	openings []message.Request
+	streams  []message.Request
+}
+
+// protocol sends requests that the server must refuse, each beside one that it must serve.
+func protocol(sessions []connection) error {
+	inEach(sessions, func(c connection) {
+		control := c.Send(c.plan(probes.Liveness)[0])
 		if !control.HasResult() {
-			c.pingless.Store(true)
-			c.ignoresUnknown.Store(control.Failed(record.TimedOut))
-			if control = c.send(c.liveness(record.StandIn)); control.Failure != nil {
-				return
-			}
+			c.Pingless.Store(true)
+			c.IgnoresUnknown.Store(control.Failed(record.TimedOut))
+			control = c.Send(c.Peer().Liveness(record.StandIn))
 		}
-		switch c.kind {
-		case mcp.Stdio:
-			c.probeProcess(control.Event)
-		case mcp.SSE:
-			c.sendInTurn(append(c.messageProbes(), c.headerProbes()...), control.Event)
-			if other := c.secondSession(control.Event); other != nil {
-				other.sendInvalidFrames(control.Event)
-				other.close()
+		planned := func(wanted ...*probes.Probe) []message.Request { return comparedWith(control.Event, c.plan(wanted...)) }
+		plan := protocolPlan{
+			messages: planned(probes.Messages.Probes()...), headers: planned(probes.Headers.Probes()...), frames: planned(probes.Frames.Probes()...),
+			openings: append(c.plan(probes.UnknownOffer), planned(probes.UnsupportedRevision)...), streams: c.plan(probes.GetStream),
+		}
+		switch transport := c.Peer().Transport; {
+		case control.Failure != nil && c.Pingless.Load():
+			c.ledger.Drop("the server did not answer a valid request", slices.Concat(plan.messages, plan.headers, plan.frames, plan.openings, plan.streams)...)
+		case transport == mcp.Stdio:
+			probeProcess(c, plan)
+		case transport == mcp.SSE:
+			sendInTurn(c.Client, slices.Concat(plan.messages, plan.headers))
+			other := secondSession(c, plan.openings)
+			if sendFrames(c.ledger, other, plan.frames); other != nil {
+				other.Close()
 			}
 		default:
-			c.probeStreamable(control.Event)
+			probeStreamable(c, plan)
 		}
 	})
 	return nil
 }
 
 // probeProcess spares the session's own process, unless the server cannot be started twice.
-func (c *client) probeProcess(control *record.Event) {
-	left, other := c.messageProbes(), c.secondSession(control)
+func probeProcess(c connection, plan protocolPlan) {
+	left, other := plan.messages, secondSession(c, plan.openings)
 	if other == nil {
-		c.sendInTurn(left, control)
+		sendInTurn(c.Client, left)
+		c.ledger.Drop(noSpareConnection, plan.frames...)
 		return
 	}
 	for broken := 1; other != nil; broken++ {
-		h := newHealth(other)
-		h.expendable = true
-		other.health.Store(h)
-		other.ignoresUnknown.Store(c.ignoresUnknown.Load())
-		if left = other.sendInTurn(left, control); !h.isLost() {
-			other.health.Store(nil) // the fences show what the frames do to it
-			other.sendInvalidFrames(control)
+		other.IgnoresUnknown.Store(c.IgnoresUnknown.Load())
+		culprit := other.Risking(func() { left = sendInTurn(other, left) })
+		if culprit == nil {
+			sendFrames(c.ledger, other, plan.frames) // the fences show what the frames do to it
 		}
-		c.ignoresUnknown.Store(other.ignoresUnknown.Load())
-		if other.close(); !h.isLost() || broken == maxBroken || h.culprit.Failed(record.TimedOut) {
+		c.IgnoresUnknown.Store(other.IgnoresUnknown.Load())
+		if other.Close(); culprit == nil {
 			return
 		}
-		other = c.sibling()
+		if broken == maxBroken || culprit.Failed(record.TimedOut) {
+			break
+		}
+		other = c.Another()
 	}
+	c.ledger.Drop("earlier invalid requests brought the server down, and it was not started again", slices.Concat(left, plan.frames)...)
 }
 
-func (c *client) probeStreamable(control *record.Event) {
-	probes := append(c.messageProbes(), c.headerProbes()...)
-	if c.isStateless() {
-		c.sendInTurn(append(append(probes, c.invalidFrames()...), c.unsupportedRevision()), control)
-		c.listen(func() {})
+func probeStreamable(c connection, plan protocolPlan) {
+	requests := slices.Concat(plan.messages, plan.headers, plan.frames)
+	if c.Peer().Has(mcp.Stateless) {
+		sendInTurn(c.Client, append(requests, plan.openings...))
+		listen(c.Client, plan.streams[0], func() {})
 		return
 	}
-	probes = append(append(probes, c.invalidFrames()...), c.unknownNotification())
 	// A session may have one GET stream, and the server may be slow to see that we closed it.
-	listener := c.secondSession(control)
+	listener := secondSession(c, plan.openings)
 	if listener == nil {
-		listener = c
+		listener = c.Client
 	} else {
-		defer listener.close()
+		defer listener.Close()
 	}
-	listener.listen(func() { c.sendInTurn(probes, control) })
+	listen(listener, plan.streams[0], func() { sendInTurn(c.Client, requests) })
 }
 
-// secondSession opens a connection that a probe may break, asking first for a revision that does not exist: some
-// servers look at the revision of the first request alone. It is nil if the server allows no second one.
-func (c *client) secondSession(control *record.Event) *client {
-	other := c.unopened()
-	if other.state().transport == nil {
+// listen keeps a GET stream open while something else is done. Headers that do not come in time get a second try.
+func listen(c *session.Client, q message.Request, meanwhile func()) {
+	done := make(chan struct{})
+	session.Together(func() {
+		defer close(done)
+		meanwhile()
+	}, func() {
+		if first := c.Hold(q, done); first.Failed(record.TimedOut) {
+			q.Retries = first.Seq
+			c.Hold(q, done)
+		}
+	})
+}
+
+// secondSession opens a connection that a probe may break, sending the openings first. It is nil if the server allows
+// no second one.
+func secondSession(c connection, openings []message.Request) *session.Client {
+	other, revision := c.Unopened(), c.Peer().Revision
+	if other == nil {
+		c.ledger.Drop(noSpareConnection, openings...)
 		return nil
 	}
-	other.update(func() { other.revision = c.state().revision })
-	if c.isStateless() {
-		q := c.unsupportedRevision()
-		q.control = control
-		if other.send(q).Failure == nil {
-			other.discover(c.run.ctx)
+	for _, q := range openings {
+		if q.Method == "initialize" {
+			other.Offer(q)
+		} else if other.Send(q).Failure == nil {
+			other.Open(revision, "")
 		}
-	} else {
-		other.offer(record.UnknownOffer, noSuchRevision)
 	}
-	if other.isOpen() && other.state().revision == c.state().revision {
-		other.pingless.Store(c.pingless.Load())
+	if other.IsOpen() && other.Peer().Revision == revision {
 		return other
 	}
-	other.close()
-	return c.sibling()
+	other.Close()
+	return c.Another()
 }
 
 // sendInTurn returns the requests that it did not send because the server was gone.
-func (c *client) sendInTurn(requests []request, control *record.Event) (unsent []request) {
+func sendInTurn(c *session.Client, requests []message.Request) (unsent []message.Request) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	for i, q := range requests {
-		if h := c.watcher(); h != nil && h.isLost() {
+		if c.Lost() != nil {
 			return requests[i:]
 		}
-		if q.control = control; c.ignoresUnknown.Load() {
-			q.ctx = c.run.within(ignoredLimit)
+		ctx := c.Server.Context()
+		if c.IgnoresUnknown.Load() {
+			ctx = c.Server.Within(session.ShortLimit)
 		}
 		answered := make(chan struct{})
 		group.Go(func() {
 			defer close(answered)
-			if c.send(q).Failed(record.TimedOut) && q.label == record.UnknownMethod {
-				c.ignoresUnknown.Store(true)
+			if answer := c.SendContext(ctx, q); answer.Failed(record.TimedOut) && probes.UnknownMethod.Made(answer.Event) {
+				c.IgnoresUnknown.Store(true)
 			}
 		})
 		select {
@@ -144,39 +168,13 @@ func (c *client) sendInTurn(requests []request, control *record.Event) (unsent [
 	return nil
 }
 
-// sendInvalidFrames stops at the first frame that ends the connection. The most harmless goes first.
-func (c *client) sendInvalidFrames(control *record.Event) {
-	frames := c.invalidFrames()
-	if !c.isStateless() || c.kind == mcp.Stdio {
-		frames = append([]request{c.unknownNotification()}, frames...)
-	}
-	for _, q := range frames {
-		q.control = control
-		if _, fence := c.sendFenced(q); fence.Failure != nil {
-			return
+// sendFrames stops at the first frame that ends the connection, which is nil if there is none to spare.
+func sendFrames(ledger *probes.Ledger, c *session.Client, frames []message.Request) {
+	for c != nil && len(frames) > 0 {
+		_, fence := c.SendFenced(frames[0])
+		if frames = frames[1:]; fence.Failure != nil {
+			break
 		}
 	}
-}
-
-// sendFenced sends a frame that may get no answer, and a valid request behind it, which ends the wait.
-func (c *client) sendFenced(q request) (answer, fence reply) {
-	ctx, stop := context.WithCancelCause(c.run.ctx)
-	sent := make(chan struct{})
-	markSent, edit := sync.OnceFunc(func() { close(sent) }), q.edit
-	q.ctx, q.edit = ctx, func(out *wire.Request) {
-		if out.OnSent = markSent; edit != nil {
-			edit(out)
-		}
-	}
-	together(func() {
-		defer stop(wire.ErrEnough)
-		answer = c.send(q)
-	}, func() {
-		<-sent
-		fence = c.send(c.liveness(record.Fence))
-		_ = wire.Sleep(ctx, fenceGrace) // it ends early once the frame is answered
-		stop(wire.ErrEnough)
-	})
-	fence.Control = answer.Seq
-	return answer, fence
+	ledger.Drop(noSpareConnection, frames...)
 }

@@ -8,8 +8,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
+	"github.com/passmcp/passmcp-action/internal/probe/process/watch"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -20,122 +23,98 @@ const (
 	crossingLimit = 10 * time.Second
 )
 
-// probeResilience brings in a second client, and then ends each session and sees what is left of it.
-func (r *run) probeResilience() error {
-	for _, c := range r.sessions {
-		if c.isStateless() {
-			c.listAfresh()
-		}
-		if c.kind != mcp.Stdio && !c.isOver() {
-			c.probeCrossing()
-		}
+// resilience brings in a second client, and then ends each session and sees what is left of it. watcher is nil over HTTP.
+func resilience(sessions []connection, calls []probes.Call, watcher *watch.Watcher) error {
+	if watcher != nil {
+		watchedCalls(sessions[0], calls, watcher)
 	}
-	r.inEachSession(func(c *client) {
-		if c.send(c.liveness(record.LastCall)); c.state().sessionID != "" {
-			c.probeEndedSession()
+	for _, c := range sessions {
+		listAfresh(c)
+		crossReplies(c.withCalls(calls))
+	}
+	inEach(sessions, func(c connection) {
+		if c.Send(c.plan(probes.LastCall)[0]); probes.EndedSession.Applies(c.situation()) {
+			c.EndSession(func(deleted session.Reply) { tryEndedSession(c, deleted) })
 		}
 	})
-	r.closeClients()
+	sessions[0].Server.Close()
 	return nil
 }
 
-func (c *client) probeEndedSession() {
-	defer c.update(func() { c.sessionID = "" })
-	deleted := c.endSession(c.run.ctx)
-	if deleted.Status < 200 || deleted.Status >= 300 {
-		return
-	}
-	q := c.liveness(record.EndedSession)
-	q.control = deleted.Event
-	if c.send(q); !c.isOver() {
-		c.secondClient(true)
+func tryEndedSession(c connection, deleted session.Reply) {
+	for _, q := range c.following(deleted.Event, message.Request{}).plan(probes.EndedSession) {
+		if deleted.Status/100 != 2 {
+			c.ledger.Drop("the DELETE that was to end the session got "+deleted.Outcome(), q)
+			return
+		}
+		c.Send(q)
+		secondClient(c, true)
 	}
 }
 
 // secondClient opens one more connection, and notes on its opening exchange whether that worked. It may return nil.
-func (c *client) secondClient(afterEnd bool) *client {
-	other := c.unopened()
-	if other.state().transport == nil {
+func secondClient(c connection, afterEnd bool) *session.Client {
+	planned := c.plan(probes.SecondClient)
+	if len(planned) == 0 || c.IsOver() {
 		return nil
 	}
-	var opening reply
-	if c.isStateless() {
-		opening = other.discover(c.run.ctx)
-	} else {
-		opening = other.initialize(c.state().revision)
-	}
-	if record.SecondClientFact.Set(&opening.Facts, record.SecondClient{Opened: other.isOpen(), AfterEnd: afterEnd}); !other.isOpen() {
+	other := c.Unopened()
+	if other == nil {
+		c.ledger.Drop("a second connection could not be made", planned...)
 		return nil
 	}
-	other.pingless.Store(c.pingless.Load())
+	opening := other.Open(c.Peer().Revision, "")
+	c.ledger.Answer(planned[0], opening.Event)
+	if record.SecondClientFact.Set(&opening.Facts, record.SecondClient{Opened: other.IsOpen(), AfterEnd: afterEnd}); !other.IsOpen() {
+		return nil
+	}
 	return other
 }
 
-// listAfresh reads a list as the very first request of a new connection or process.
-func (c *client) listAfresh() {
-	list := c.firstList()
-	if !c.declares(list.Capability) || c.isOver() {
+// listAfresh reads a list on a connection that has carried nothing and, if that differs, on the first one again.
+func listAfresh(c connection) {
+	planned, list := c.plan(probes.ListAfresh), c.Peer().FirstList()
+	if len(planned) == 0 || c.IsOver() {
 		return
 	}
-	if c.run.http != nil {
-		c.run.http.Close()
+	if c.Server.HTTP != nil {
+		c.Server.HTTP.Close()
 	}
-	fresh := c.unopened()
-	if fresh.state().transport == nil {
+	fresh := c.Unopened()
+	if fresh == nil {
+		c.ledger.Drop("a second process could not be started", planned...)
 		return
 	}
-	fresh.update(func() { fresh.revision = c.state().revision })
-	items, _ := fresh.readList(list, record.ListAfresh) // a page that fails is in the record
-	if !slices.EqualFunc(c.listed[list], items, func(a, b gjson.Result) bool { return a.Raw == b.Raw }) {
-		_, _ = c.readList(list, record.ListOnceMore)
+	items, _ := fresh.List(list, planned[0].Label) // a page that fails is in the record
+	if !slices.EqualFunc(c.known.Lists[list], items, func(a, b gjson.Result) bool { return a.Raw == b.Raw }) {
+		_, _ = c.List(list, record.ListOnceMore)
 	}
 }
 
-// probeCrossing has two clients use one id at once, for requests whose results cannot be taken for each other.
-func (c *client) probeCrossing() {
-	other := c.secondClient(false)
-	if other == nil {
+// crossReplies has two clients use one id at once, for requests whose results cannot be taken for each other.
+func crossReplies(c connection) {
+	other, pair := secondClient(c, false), c.plan(probes.Crossing)
+	if other == nil || len(pair) == 0 {
+		c.ledger.Drop("there was no second client", pair...)
 		return
 	}
-	long, kind, lead := c.longestRequest()
-	short := c.liveness(record.Crossing)
-	if kind == "" || long.method == short.method {
-		return
-	}
+	long, short := pair[0], pair[1]
+	_, kind, lead := c.situation().LongestRequest()
 	for round := range crossingRounds {
-		var first, second reply
-		ctx := wire.WithCallTimeout(c.run.paceAhead(2), min(crossingLimit, c.run.settings.Limits.CallTimeout))
-		long.id = strconv.FormatInt(1_000_000+int64(round), 10)
-		long.ctx, short.ctx, short.id = ctx, ctx, long.id
-		together(func() { first = c.send(long) }, func() {
+		var first, second session.Reply
+		ctx := wire.WithCallTimeout(c.Server.PaceAhead(2), min(crossingLimit, c.Server.Settings.Limits.CallTimeout))
+		long.ID = strconv.Itoa(1_000_000 + round)
+		short.ID = long.ID
+		session.Together(func() { first = c.SendContext(ctx, long) }, func() {
 			_ = wire.Sleep(ctx, lead*time.Duration(round)/crossingRounds) // the request sees a halt
-			second = other.send(short)
+			second = other.SendContext(ctx, short)
 		})
-		isFinal := first.Succeeded() && cmp.Or(first.result().Get("resultType").Str, "complete") == "complete"
-		crossed := []bool{isFinal && observe.ResultKind(first.result()) != kind, observe.ResultKind(second.result()) == kind}
+		isFinal := first.Succeeded() && cmp.Or(first.FullResult().Get("resultType").Str, "complete") == "complete"
+		crossed := []bool{isFinal && observe.ResultKind(first.FullResult()) != kind, observe.ResultKind(second.FullResult()) == kind}
 		record.CrossingFact.Set(&first.Facts, record.Crossed{Other: second.Seq, GotOthers: crossed[0]})
 		record.CrossingFact.Set(&second.Facts, record.Crossed{Other: first.Seq, GotOthers: crossed[1]})
 		if slices.Contains(crossed, true) || first.Failure != nil || second.Failure != nil {
 			return
 		}
 	}
-}
-
-// longestRequest returns the repeatable request that gives a race the most time, with its kind of result and its time.
-func (c *client) longestRequest() (q request, kind string, takes time.Duration) {
-	listed := map[string]bool{}
-	for _, tool := range c.listed[mcp.Tools] {
-		listed[tool.Get("name").Str] = true
-	}
-	quick := slices.DeleteFunc(c.run.quickCalls(), func(call toolCall) bool {
-		return observe.ResultKind(call.final) == "" || !listed[call.tool.Get("name").Str]
-	})
-	if len(quick) > 0 {
-		call := slices.MaxFunc(quick, byDuration)
-		return call.request(record.Crossing), observe.ResultKind(call.final), call.first.Timings.Total
-	}
-	if list := c.firstList(); len(c.listed[list]) > 0 {
-		return request{label: record.Crossing, method: list.Method}, list.Member, 0
-	}
-	return q, "", 0
 }

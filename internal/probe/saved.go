@@ -5,61 +5,39 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
-	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
 	"github.com/passmcp/passmcp-action/internal/record"
-	"github.com/passmcp/passmcp-action/internal/version"
 )
 
-// recordSaved makes the record that a server would have left by listing what the file holds. It contacts nothing.
-func recordSaved(t *target.Target) (*record.Record, error) {
-	started := time.Now()
-	r := &run{target: t, settings: t.Settings, secrets: t.Redactor(), halt: func(error) {}}
-	r.budget = &wire.Budget{Limits: r.settings.Limits, Halt: r.halt}
-	for _, phase := range settings.Phases {
-		r.phase.Store(phase)
-		end := record.PhaseEnd{Phase: phase, Skipped: settings.NotSelected}
-		if phase == settings.Catalog {
-			end = record.PhaseEnd{Phase: phase, Started: started.UTC()}
-			if err := r.addSaved(t.Saved); err != nil {
-				end.Blocked = err.Error()
-			}
-		}
-		note(r, record.PhaseFact, end)
-	}
-	return r.log.Seal(record.Header{
-		Passmcp: version.String(), TraceID: randomHex(16), Started: started.UTC(), Duration: time.Since(started), Settings: r.settings,
-		Target: record.Target{Name: t.Name, Endpoint: t.Endpoint(), AuthMode: t.Credentials.Mode()},
-	}, r.secrets)
-}
-
-func (r *run) addSaved(saved *target.Saved) error {
-	if err := r.budget.AdmitSaved([]byte(saved.Result.Raw)); err != nil {
+// savedCatalog makes the events that a server would have left by listing what the file holds. It contacts nothing.
+func savedCatalog(s *session.Server) error {
+	saved := s.Target.Saved
+	if err := s.Budget.AdmitSaved([]byte(saved.Result.Raw)); err != nil {
 		return err
 	}
-	if limit := r.settings.Limits.Tools; saved.Result.Get("tools.#").Int() > int64(limit) {
-		return r.exceed("max-tools", "the file lists more than %d tools", limit)
+	if limit := s.Settings.Limits.Tools; saved.Result.Get("tools.#").Int() > int64(limit) {
+		return s.Exceed("max-tools", "the file lists more than %d tools", limit)
 	}
-	capabilities := object{}
+	capabilities := message.Object{}
 	for _, list := range mcp.Lists {
 		if saved.Result.Get(list.Member).Exists() {
-			capabilities[list.Capability] = object{}
-			r.addSavedReply(saved, record.LabelOf(list), list.Method, savedPage(saved.Result, list))
+			capabilities[list.Capability] = message.Object{}
+			addSavedReply(s, saved, record.LabelOf(list), list.Method, savedPage(saved.Result, list))
 		}
 	}
-	opening := object{"capabilities": capabilities}
+	opening := message.Object{"capabilities": capabilities}
 	if instructions := saved.Result.Get("instructions"); instructions.Exists() {
 		opening["instructions"] = json.RawMessage(instructions.Raw)
 	}
-	answer := r.addSavedReply(saved, record.SavedOpening, "", string(encode(opening)))
-	note(r, record.SessionFact, record.Session{Connection: 1, Revision: saved.Revision, Transport: record.File, Opening: answer.Seq})
+	answer := addSavedReply(s, saved, record.SavedOpening, "", string(message.JSON(opening)))
+	s.Add(record.SessionFact.Note(record.Session{Connection: 1, Revision: saved.Revision, Transport: record.File, Opening: answer.Seq}))
 	if saved.Result.Get("nextCursor").Str != "" || mcp.HasUnusableCursor(saved.Result) {
 		return errors.New("the file is one page of a longer list, as its nextCursor shows; join the pages and leave the cursor out")
 	}
@@ -77,9 +55,9 @@ func savedPage(result gjson.Result, list mcp.List) string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
-func (r *run) addSavedReply(saved *target.Saved, label record.Label, method, result string) *record.Event {
+func addSavedReply(s *session.Server, saved *target.Saved, label record.Label, method, result string) *record.Event {
 	raw := []byte(`{"jsonrpc":"2.0","id":1,"result":` + result + `}`)
-	return r.add(&record.Event{
+	return s.Add(&record.Event{
 		Kind: record.Note, Label: label, Connection: 1, Revision: saved.Revision, RPC: record.RPC{Method: method}, ResponseBytes: len(raw),
 		Received: []record.Body{observe.Body(observe.Message{Raw: raw, Method: method, ID: []byte("1"), Revision: saved.Revision})},
 	})

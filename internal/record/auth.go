@@ -7,47 +7,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 )
 
-// Labels of the authorization phase.
-const (
-	// AnonymousTools is tools/list with no credentials.
-	AnonymousTools Label = "anonymous-tools"
-	// AdvertisedMetadata is the GET of the URL that the challenge names, and WellKnownMetadata that of a standard place.
-	AdvertisedMetadata Label = "advertised-metadata"
-	WellKnownMetadata  Label = "well-known-metadata"
-	ServerMetadata     Label = "server-metadata"
-	// DefaultEndpoint is a GET of a path that clients of 2025-03-26 fall back on.
-	DefaultEndpoint Label = "default-endpoint"
-	// MissingPage is a GET of a path that does not exist, for its error page.
-	MissingPage Label = "missing-page"
-	// ClientMetadata is a client ID metadata document, fetched or read from a file.
-	ClientMetadata Label = "client-metadata"
-)
-
-// Labels of the credentials phase.
-const (
-	Register     Label = "register"
-	Unregister   Label = "unregister"
-	TokenRequest Label = "token-request"
-	// TokenRenewal asks for a token in place of the one in use, and RenewedToken is the first request with it.
-	TokenRenewal Label = "token-renewal"
-	RenewedToken Label = "renewed-token"
-
-	// GarbageToken is a valid request with a credential that we made up.
-	GarbageToken       Label = "garbage-token"
-	WrongAudienceToken Label = "wrong-audience-token"
-	ExpiredToken       Label = "expired-token"
-	// QueryToken is a valid request whose token is in the URL. Its identity says whether the token is real.
-	QueryToken Label = "query-token"
-	// BorrowedSession is a request in the user's session without the user's credentials, and OwnSession its control.
-	BorrowedSession Label = "borrowed-session"
-	OwnSession      Label = "own-session"
-	// OwnRequest is a list or a call with the user's credentials, and the control of StrippedRequest, which has none.
-	// That in turn is the control of ForgedRequest, which has made-up ones.
-	OwnRequest      Label = "own-request"
-	StrippedRequest Label = "stripped-request"
-	ForgedRequest   Label = "forged-request"
-)
-
 // The identities that the user supplies so that the server can refuse them.
 const (
 	WrongAudience Identity = "wrong-audience"
@@ -56,12 +15,12 @@ const (
 )
 
 // Facts of the authorization and credentials phases.
-const (
-	StrangerFact   Fact[Stranger]   = "stranger"
-	LookupFact     Fact[Lookup]     = "lookup"
-	OverrideFact   Fact[Override]   = "override"
-	GrantFact      Fact[Grant]      = "grant"
-	SessionIDsFact Fact[SessionIDs] = "session-ids"
+var (
+	StrangerFact   = declare[Stranger]("stranger")
+	LookupFact     = declare[Lookup]("lookup")
+	OverrideFact   = declare[Override]("override")
+	GrantFact      = declare[Grant]("grant")
+	SessionIDsFact = declare[SessionIDs]("session-ids")
 )
 
 // Stranger is how far a client with no credentials gets towards the tools.
@@ -85,14 +44,14 @@ type Lookup struct {
 type Override struct {
 	URL string `json:"url"`
 	// Unusable is why no secret was sent there.
-	Unusable string `json:"unusable,omitempty"`
+	Unusable string `json:"unusable,omitempty" mask:"free"`
 }
 
 // Grant is what came of asking for a token. The token itself is never kept.
 type Grant struct {
 	ClientID string `json:"client_id,omitempty"`
 	// Error is why there is no token, and Code is OAuth's name for that, such as invalid_client.
-	Error string `json:"error,omitempty"`
+	Error string `json:"error,omitempty" mask:"free"`
 	Code  string `json:"code,omitempty"`
 
 	TokenType string `json:"token_type,omitempty"`

@@ -6,23 +6,8 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
-// Labels of the events that open and keep a connection.
-const (
-	Discover    Label = "discover"
-	Initialize  Label = "initialize"
-	Initialized Label = "initialized"
-	// OpenStream is the GET that opens the HTTP+SSE transport.
-	OpenStream Label = "open-stream"
-	// Answer is our reply to a request from the server.
-	Answer Label = "answer"
-	// Throttled is a request that got 429 and was sent again.
-	Throttled Label = "throttled"
-	// EndSession is the DELETE that ends a session that we opened.
-	EndSession Label = "end-session"
-)
-
 // PhaseFact closes each phase.
-const PhaseFact Fact[PhaseEnd] = "phase"
+var PhaseFact = declare[PhaseEnd]("phase")
 
 // PhaseEnd says how a phase went.
 type PhaseEnd struct {
@@ -30,19 +15,19 @@ type PhaseEnd struct {
 	Started  time.Time      `json:"started,omitzero"`
 	Duration time.Duration  `json:"duration_ns,omitempty"`
 	// Skipped is why the phase did not run.
-	Skipped string `json:"skipped,omitempty"`
+	Skipped string `json:"skipped,omitempty" mask:"own"`
 	// Blocked is why the run could not go on from here. The run is then incomplete.
-	Blocked string `json:"blocked,omitempty"`
+	Blocked string `json:"blocked,omitempty" mask:"free"`
 }
 
 // SessionFact names a connection that the later phases use. A server that speaks both generations has two.
-const SessionFact Fact[Session] = "session"
+var SessionFact = declare[Session]("session")
 
 // Session is an open connection in one revision.
 type Session struct {
 	Connection int    `json:"connection"`
-	Revision   string `json:"revision"`
-	Transport  string `json:"transport"`
+	Revision   string `json:"revision" mask:"own"`
+	Transport  string `json:"transport" mask:"own"`
 	// Opening is the Seq of the initialize or server/discover exchange.
 	Opening int `json:"opening"`
 	// HasID reports whether the server issued an Mcp-Session-Id.
@@ -52,7 +37,7 @@ type Session struct {
 }
 
 // ContactFact sums up an attempt to connect under one identity.
-const ContactFact Fact[Contact] = "contact"
+var ContactFact = declare[Contact]("contact")
 
 // Contact is how an attempt to connect ended.
 type Contact struct {

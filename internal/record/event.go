@@ -47,8 +47,14 @@ type Event struct {
 	Connection int      `json:"connection,omitempty"`
 	Revision   string   `json:"revision,omitempty"`
 	Identity   Identity `json:"identity,omitempty"`
-	// Control is the Seq of the valid request that this invalid one is compared with.
+	// Control is the Seq of the request that this one varies, and is compared with.
 	Control int `json:"control,omitempty"`
+	// After is the Seq of the request whose effect on the server this one tests.
+	After int `json:"after,omitempty"`
+	// Retries is the Seq of the earlier attempt at the same request.
+	Retries int `json:"retries,omitempty"`
+	// SetAside is why the exchange says nothing of its probe.
+	SetAside SetAside `json:"set_aside,omitempty"`
 
 	// Method, URL, Status and the headers are HTTP's, and empty on stdio. Header names are in lower case.
 	Method          string     `json:"method,omitempty"`
@@ -69,6 +75,19 @@ type Event struct {
 	Failure *Failure `json:"failure,omitempty"`
 	Facts   Facts    `json:"facts,omitempty"`
 }
+
+// SetAside is a reason why checks leave an exchange out.
+type SetAside string
+
+// The reasons.
+const (
+	// Throttled: it got HTTP 429.
+	Throttled SetAside = "throttled"
+	// Queued: it had to wait for another call, and was made again alone.
+	Queued SetAside = "queued"
+	// PastLastPage: it followed a nextCursor of "", and got nothing that was not listed already.
+	PastLastPage SetAside = "past-last-page"
+)
 
 // Headers maps lower-case names to values; repeated fields are joined with a comma.
 type Headers map[string]string
@@ -133,4 +152,17 @@ const (
 type Failure struct {
 	Kind    FailureKind `json:"kind"`
 	Message string      `json:"message"`
+	// Rule is the dial guard's reason, if Kind is Guarded.
+	Rule GuardRule `json:"rule,omitempty"`
 }
+
+// GuardRule is a reason for which the dial guard refuses a host.
+type GuardRule string
+
+// The rules.
+const (
+	// NotNamed is the user's own choice, and says nothing of the server.
+	NotNamed        GuardRule = "not-named"
+	MetadataAddress GuardRule = "metadata-address"
+	PrivateAddress  GuardRule = "private-address"
+)

@@ -6,85 +6,26 @@ import (
 	"time"
 )
 
-// Labels of the execution phase.
-const (
-	CallTool     Label = "call-tool"
-	ReadResource Label = "read-resource"
-	GetPrompt    Label = "get-prompt"
-	// NextRound repeats a request of the stateless revision with the input that the server asked for, all declined.
-	NextRound Label = "next-round"
-	// Responsive is a liveness call that shows whether the server serves others while a slow request runs.
-	Responsive Label = "responsive"
-	// Queued is a call that had to wait for another, and was made again alone.
-	Queued Label = "queued"
-
-	// MissingArgument repeats a call that worked, less one required argument; MistypedArgument gives one another type.
-	MissingArgument       Label = "missing-argument"
-	MistypedArgument      Label = "mistyped-argument"
-	MissingPromptArgument Label = "missing-prompt-argument"
-	UnknownPrompt         Label = "unknown-prompt"
-	// WrongParamHeader has an Mcp-Param header that is missing or differs from the body. EncodedParamHeader has the
-	// right one in base64.
-	WrongParamHeader   Label = "wrong-param-header"
-	EncodedParamHeader Label = "encoded-param-header"
-
-	Complete        Label = "complete"
-	CompleteUnknown Label = "complete-unknown"
-	SetLogLevel     Label = "set-log-level"
-	UnknownLogLevel Label = "unknown-log-level"
-	// Subscription is resources/subscribe or resources/unsubscribe, and Listen is subscriptions/listen.
-	Subscription Label = "subscription"
-	Listen       Label = "listen"
-	// Abandoned is a call that we cancel while it runs, and Cancel the notification. A liveness call goes on each side.
-	BeforeCancel Label = "before-cancel"
-	Abandoned    Label = "abandoned"
-	Cancel       Label = "cancel"
-	AfterCancel  Label = "after-cancel"
-
-	// FollowTask is a request about a task that a call of ours made.
-	FollowTask        Label = "follow-task"
-	UnknownTask       Label = "unknown-task"
-	UnknownTaskCursor Label = "unknown-task-cursor"
-	// UndeclaredTaskGet and UndeclaredTaskCall come from a client that has not asked for tasks.
-	UndeclaredTaskGet  Label = "undeclared-task-get"
-	UndeclaredTaskCall Label = "undeclared-task-call"
-)
-
-// Labels of the performance and resilience phases.
-const (
-	// Sample is one of a series of timed calls.
-	Sample Label = "sample"
-	// Burst is one of a set of calls sent at once.
-	Burst Label = "burst"
-	// Recovery asks whether a rate limit that the burst ran into has been lifted.
-	Recovery Label = "recovery"
-	// Crossing is one of two requests that two clients send at once under one id.
-	Crossing Label = "crossing"
-	// ListAfresh is a list on a connection that has carried nothing, and ListOnceMore the same on the first one.
-	ListAfresh   Label = "list-afresh"
-	ListOnceMore Label = "list-once-more"
-)
-
 // Facts of the execution and resilience phases. None quotes a result.
-const (
-	CallPlanFact     Fact[CallPlan]     = "call_plan"
-	UseFact          Fact[Use]          = "use"
-	ToolResultFact   Fact[ToolResult]   = "tool_result"
-	ContentsFact     Fact[Contents]     = "contents"
-	TaskFact         Fact[Task]         = "task"
-	CrossingFact     Fact[Crossed]      = "crossing"
-	SecondClientFact Fact[SecondClient] = "second_client"
+var (
+	CallPlanFact     = declare[CallPlan]("call_plan")
+	UseFact          = declare[Use]("use")
+	ToolResultFact   = declare[ToolResult]("tool_result")
+	ContentsFact     = declare[Contents]("contents")
+	TaskFact         = declare[Task]("task")
+	CrossingFact     = declare[Crossed]("crossing")
+	SecondClientFact = declare[SecondClient]("second_client")
 	// InjectionFact names the signals of an instruction to the model in a result. It is empty for a clean one.
-	InjectionFact Fact[[]string] = "injection"
+	InjectionFact = declare[[]string]("injection")
 	// ItemsFact counts the messages of a prompt or the values of a completion.
-	ItemsFact Fact[int] = "items"
+	ItemsFact = declare[int]("items")
 )
 
 // Facts of single messages.
-const (
-	ErrorTextFact     Fact[ErrorText]     = "error_text"
-	InputRequiredFact Fact[InputRequired] = "input_required"
-	SubscribedFact    Fact[Subscribed]    = "subscribed"
+var (
+	ErrorTextFact     = declare[ErrorText]("error_text")
+	InputRequiredFact = declare[InputRequired]("input_required")
+	SubscribedFact    = declare[Subscribed]("subscribed")
 )
 
 // In returns the observation on the last message of an exchange that has one.
@@ -97,9 +38,11 @@ func (f Fact[T]) In(e *Event) (value T, ok bool) {
 
 // CallPlan says which tools may be called.
 type CallPlan struct {
-	Called []string `json:"called"`
+	Called []string `json:"called" mask:"name"`
 	// NotCalled maps each other tool to the reason.
 	NotCalled map[string]string `json:"not_called,omitempty"`
+	// AllowFlag is the mildest flag that would have one of those called.
+	AllowFlag string `json:"allow_flag,omitempty" mask:"own"`
 	// Unread counts the resources and prompts that a limit left out.
 	Unread int `json:"unread,omitempty"`
 }
@@ -131,7 +74,7 @@ type Use struct {
 	// MadeUp says that some arguments were ours.
 	MadeUp bool `json:"made_up,omitempty"`
 	// Behind is the subject of an earlier call that it may have had to wait for.
-	Behind string `json:"behind,omitempty"`
+	Behind string `json:"behind,omitempty" mask:"name"`
 }
 
 // ToolResult is what checks may know of the final result of a tool, be it an error.
@@ -168,7 +111,7 @@ type Contents struct {
 // ErrorText describes the wording of a refusal to call a tool.
 type ErrorText struct {
 	// Trace names the language of a stack trace in it.
-	Trace string `json:"trace,omitempty"`
+	Trace string `json:"trace,omitempty" mask:"own"`
 	// Bare says that it tells no more than that something failed.
 	Bare        bool `json:"bare,omitempty"`
 	RateLimited bool `json:"rate_limited,omitempty"`
@@ -180,27 +123,27 @@ type ErrorText struct {
 type InputRequired struct {
 	HasState bool `json:"has_state,omitempty"`
 	// Needs holds the client capability that each request needs, or nothing for a method that is not allowed there.
-	Needs []string `json:"needs,omitempty"`
+	Needs []string `json:"needs,omitempty" mask:"own"`
 }
 
 // Subscribed describes a notification of the stateless revision that belongs to a subscription.
 type Subscribed struct {
 	// ID is the JSON of its subscriptionId.
-	ID string `json:"id,omitempty"`
+	ID string `json:"id,omitempty" mask:"name"`
 	// Kinds are the filters that it falls under or, for an acknowledgment, that it agrees to.
-	Kinds []string `json:"kinds,omitempty"`
+	Kinds []string `json:"kinds,omitempty" mask:"own"`
 }
 
 // Task is how a task that we made went.
 type Task struct {
 	// Polls holds the Seq of each tasks/get, and Statuses the status that each gave.
 	Polls    []int    `json:"polls"`
-	Statuses []string `json:"statuses"`
+	Statuses []string `json:"statuses" mask:"own"`
 	// Lacks names a member that a task of the extension must have and did not.
-	Lacks string `json:"lacks,omitempty"`
+	Lacks string `json:"lacks,omitempty" mask:"own"`
 
 	// The rest is of 2025-11-25. Began is the status that the task was announced with.
-	Began string `json:"began,omitempty"`
+	Began string `json:"began,omitempty" mask:"own"`
 	// Unlisted is the Seq of a whole tasks/list that left the task out.
 	Unlisted int `json:"unlisted,omitempty"`
 	// Unrelated says that the reply to tasks/result does not name the task in its _meta.

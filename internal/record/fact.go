@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 )
 
 // Facts holds typed observations by name. Use a Fact to read or write one.
@@ -10,6 +11,23 @@ type Facts map[string]json.RawMessage
 
 // Fact names one kind of observation and gives its type. The name and the type's JSON are a stored format.
 type Fact[T any] string
+
+// factTypes holds the type of each fact by its name. It is filled while the package initialises.
+var factTypes = map[string]reflect.Type{}
+
+func declare[T any](name string) Fact[T] {
+	factTypes[name] = reflect.TypeFor[T]()
+	return Fact[T](name)
+}
+
+// decode returns a pointer to the value of a fact, or nil if this build knows no such fact.
+func (f Facts) decode(name string) (any, error) {
+	if factTypes[name] == nil {
+		return nil, nil
+	}
+	value := reflect.New(factTypes[name]).Interface()
+	return value, json.Unmarshal(f[name], value)
+}
 
 // Set stores the observation.
 func (f Fact[T]) Set(facts *Facts, value T) {
@@ -23,7 +41,7 @@ func (f Fact[T]) Set(facts *Facts, value T) {
 	(*facts)[string(f)] = raw
 }
 
-// Get returns the observation, if there is one.
+// Get returns the observation, if there is one. Parse has made sure that it decodes.
 func (f Fact[T]) Get(facts Facts) (value T, ok bool) {
 	raw, ok := facts[string(f)]
 	return value, ok && json.Unmarshal(raw, &value) == nil
@@ -44,4 +62,11 @@ func (f Fact[T]) All(r *Record) []Noted[T] {
 		}
 	}
 	return all
+}
+
+// Note returns an event that carries the observation alone.
+func (f Fact[T]) Note(value T) *Event {
+	event := &Event{Kind: Note, Label: Label(f)}
+	f.Set(&event.Facts, value)
+	return event
 }

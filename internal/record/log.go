@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +25,13 @@ func (l *Log) Add(event *Event) *Event {
 	l.events = append(l.events, event)
 	event.Seq, event.Time = len(l.events), time.Now().UTC()
 	return event
+}
+
+// Events returns the events so far, unmasked.
+func (l *Log) Events() []*Event {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.events)
 }
 
 // Shed drops what was received beyond the first bytes, and marks those events as cut off. A target that has passed a
@@ -49,7 +55,7 @@ func (l *Log) Seal(header Header, secrets *redact.Set) (*Record, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	header.Kind, header.Version, header.Events = headerKind, FormatVersion, len(l.events)
-	header.Settings.Calls.Arguments = maskArguments(header.Settings.Calls.Arguments, secrets)
+	header.mask(secrets)
 
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -64,54 +70,9 @@ func (l *Log) Seal(header Header, secrets *redact.Set) (*Record, error) {
 		}
 	}
 	l.events = nil
-	return Parse(out.Bytes())
-}
-
-func maskArguments(tools map[string]map[string]json.RawMessage, secrets *redact.Set) map[string]map[string]json.RawMessage {
-	masked := make(map[string]map[string]json.RawMessage, len(tools))
-	for tool, arguments := range tools {
-		masked[tool] = map[string]json.RawMessage{}
-		for name, value := range arguments {
-			masked[tool][name] = secrets.JSON(value)
-		}
+	sealed, err := Parse(out.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("the record is not valid, which is a bug in passmcp: %w", err)
 	}
-	return masked
-}
-
-// secretHeaders are masked whole, whether or not their value is known to be a secret.
-var secretHeaders = []string{"authorization", "proxy-authorization", "cookie", "set-cookie", "mcp-session-id"}
-
-func (e *Event) mask(secrets *redact.Set) {
-	e.Subject, e.URL = secrets.String(e.Subject), secrets.URL(e.URL)
-	for _, headers := range []Headers{e.RequestHeaders, e.ResponseHeaders} {
-		for name, value := range headers {
-			headers[name] = secrets.URL(value)
-			if slices.Contains(secretHeaders, name) {
-				headers[name] = redact.Mask
-			}
-		}
-	}
-	for i := range e.Redirects {
-		e.Redirects[i].Location = secrets.URL(e.Redirects[i].Location)
-	}
-	if e.Failure != nil {
-		e.Failure = &Failure{Kind: e.Failure.Kind, Message: secrets.URL(e.Failure.Message)}
-	}
-	e.Facts.mask(secrets)
-	e.Request.mask(secrets)
-	for i := range e.Received {
-		e.Received[i].mask(secrets)
-	}
-}
-
-func (b *Body) mask(secrets *redact.Set) {
-	b.JSON = secrets.JSON(bytes.ToValidUTF8(b.JSON, []byte("\uFFFD")))
-	b.Text = secrets.URL(strings.ToValidUTF8(b.Text, "\uFFFD"))
-	b.Facts.mask(secrets)
-}
-
-func (f Facts) mask(secrets *redact.Set) {
-	for name, raw := range f {
-		f[name] = secrets.JSON(raw)
-	}
+	return sealed, nil
 }

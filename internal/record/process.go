@@ -1,17 +1,17 @@
 package record
 
 // Facts about a stdio server's process.
-const (
-	LaunchFact Fact[Launch] = "launch"
-	ExitFact   Fact[Exit]   = "exit"
-	BuildFact  Fact[Build]  = "build"
+var (
+	LaunchFact = declare[Launch]("launch")
+	ExitFact   = declare[Exit]("exit")
+	BuildFact  = declare[Build]("build")
 )
 
 // Launch is the start of a process.
 type Launch struct {
 	// Environment names the variables that the process was given.
 	Environment []string `json:"environment"`
-	Error       string   `json:"error,omitempty"`
+	Error       string   `json:"error,omitempty" mask:"free"`
 	// ClientConfig reports that the command comes from an MCP client's config, and so is the one that people run.
 	ClientConfig bool `json:"client_config,omitempty"`
 }
@@ -42,7 +42,7 @@ type Exit struct {
 	// Leftovers reports that processes which it started outlived it. They have names if it was traced.
 	Leftovers     bool     `json:"leftovers,omitempty"`
 	LeftoverNames []string `json:"leftover_names,omitempty"`
-	Status        string   `json:"status"`
+	Status        string   `json:"status" mask:"own"`
 	// Stderr is the last of what it wrote there before it was first asked for content.
-	Stderr string `json:"stderr,omitempty"`
+	Stderr string `json:"stderr,omitempty" mask:"free"`
 }

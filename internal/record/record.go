@@ -16,7 +16,7 @@ import (
 )
 
 // FormatVersion is the version of telemetry.ndjson that this build writes, and the newest that it reads.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const headerKind = "run"
 
@@ -34,6 +34,8 @@ type Header struct {
 	Target   Target            `json:"target"`
 	Settings settings.Settings `json:"settings"`
 	Origin   result.Origin     `json:"origin,omitzero"`
+	// Probes accounts for every probe.
+	Probes []Account `json:"probes,omitempty"`
 	// Events is how many events follow, so that a record that was cut short is noticed.
 	Events int `json:"events"`
 }
@@ -76,18 +78,18 @@ func (r *Record) Event(seq int) *Event {
 	return r.Events[seq-1]
 }
 
-// Labelled returns the events that a probe made, less those that our own halt cut off.
+// Labelled returns the events with a label, less those that were set aside or that our own halt cut off.
 func (r *Record) Labelled(label Label) []*Event {
 	var events []*Event
 	for _, event := range r.Events {
-		if event.Label == label && !event.Failed(Halted) {
+		if event.Label == label && event.SetAside == "" && !event.Failed(Halted) {
 			events = append(events, event)
 		}
 	}
 	return events
 }
 
-// Parse reads telemetry.ndjson.
+// Parse reads telemetry.ndjson of any version, and makes sure that checks can rely on it.
 func Parse(ndjson []byte) (*Record, error) {
 	first, rest, _ := bytes.Cut(ndjson, []byte("\n"))
 	r := &Record{NDJSON: ndjson}
@@ -112,6 +114,12 @@ func Parse(ndjson []byte) (*Record, error) {
 	}
 	if len(r.Events) != r.Header.Events {
 		return nil, fmt.Errorf("the record has %d events, and its first line says %d", len(r.Events), r.Header.Events)
+	}
+	if err := r.validate(); err != nil {
+		return nil, err
+	}
+	if r.Version == 1 {
+		r.upgradeFrom1()
 	}
 	return r, nil
 }

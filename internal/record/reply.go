@@ -6,9 +6,10 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
-	"github.com/tidwall/gjson"
 )
 
 // Parsed returns the body's raw JSON for reading; it does not exist when the body is text.
@@ -111,3 +112,9 @@ func (e *Event) answer() string {
 	}
 	return "no JSON-RPC reply"
 }
+
+// IsDenial reports whether the server asked for credentials, or refused those sent.
+func (e *Event) IsDenial() bool { return e.Status == 401 || e.Status == 403 }
+
+// IsPlain reports whether the request neither varies another, nor tests what another did.
+func (e *Event) IsPlain() bool { return e.Control == 0 && e.After == 0 }

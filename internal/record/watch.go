@@ -7,21 +7,11 @@ import (
 	"github.com/passmcp/passmcp-action/internal/text/hostname"
 )
 
-// Labels of the calls that are made only to watch a stdio server.
-const (
-	// Alone repeats a tool's call in a new process with nothing else in flight, to see what that tool does.
-	Alone Label = "alone"
-	// Soak is one of a long series of calls over which memory is measured.
-	Soak Label = "soak"
-	// UpstreamDown repeats a call while every destination hangs.
-	UpstreamDown Label = "upstream-down"
-)
-
 // Facts from watching a stdio server.
-const (
-	ActivityFact Fact[Activity] = "activity"
-	SightFact    Fact[Sight]    = "sight"
-	SoakFact     Fact[Soaked]   = "soak"
+var (
+	ActivityFact      = declare[Activity]("activity")
+	TraceCoverageFact = declare[TraceCoverage]("sight")
+	SoakFact          = declare[Soaked]("soak")
 )
 
 // Action is a kind of thing that a process does.
@@ -76,7 +66,7 @@ type Activity struct {
 
 	// Channel and Encoding say where and how a decoy's marker showed.
 	Channel  string `json:"channel,omitempty"`
-	Encoding string `json:"encoding,omitempty"`
+	Encoding string `json:"encoding,omitempty" mask:"own"`
 }
 
 // InReply is the Channel of a marker that was in the answer to a request.
@@ -91,8 +81,8 @@ func (a Activity) LeavesMachine() bool {
 // IsLookUp reports whether the activity is a question to a name server.
 func (a Activity) IsLookUp() bool { return a.Action == Connected && a.Port == 53 && !a.Proxied }
 
-// Sight says how well a run could watch the server. Each text is a reason, and empty if there was no such limit.
-type Sight struct {
+// TraceCoverage says how well a run could watch the server. Each text is a reason, and empty if there was no such limit.
+type TraceCoverage struct {
 	// Untraced is why no system call was seen.
 	Untraced string `json:"untraced,omitempty"`
 	// Gap is why some may have been missed.

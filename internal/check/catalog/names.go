@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -81,7 +82,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(mcp.Rev20260728, "server/tools#capabilities")),
 	Why:   "The tools open each prompt, so a new order empties the model's prompt cache.",
 	Fix:   "Sort the tools, or keep them in a list and not in a hash map.",
-	Run: check.Each(check.Probed(record.RelistTools, check.NotApplicable("the tools were listed only once")), func(r *check.Report, again *record.Event) {
+	Run: check.Each(check.Probed(probes.RelistTools), func(r *check.Report, again *record.Event) {
 		pages := r.Labelled(record.ListTools)
 		first := pages[slices.IndexFunc(pages, func(page *record.Event) bool { return page.Connection == again.Connection })]
 		before, after := toolNames(first), toolNames(again)

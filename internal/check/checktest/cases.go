@@ -25,6 +25,8 @@ type Case struct {
 	Bad  fakeserver.Option
 	Want string
 	Also []string
+	// NotChecked names the checks that the bad server keeps from being made, which must say so.
+	NotChecked []string
 	// Subject and Detail, if set, are the finding's subject and a part of its detail.
 	Subject, Detail string
 	// Incomplete says that the bad server cannot be checked to the end.
@@ -84,8 +86,7 @@ func judgeAndReplay(t *testing.T, r *record.Record) *result.Report {
 			t.Errorf("%s cites nothing: %s", f.ID, f.Detail)
 		}
 		for _, reference := range f.Evidence {
-			var seq int
-			if _, err := fmt.Sscanf(reference, "req#%d", &seq); err != nil || r.Event(seq) == nil {
+			if r.Cited(reference) == nil {
 				t.Errorf("%s cites %s, which is not in the record", f.ID, reference)
 			}
 		}
@@ -102,6 +103,11 @@ func (c Case) checkBad(t *testing.T, report *result.Report) {
 	for _, id := range c.Also {
 		if !rubric.IsDefect(Worst(report, id)) {
 			t.Errorf("%s is named in Also, and got %s", id, describe(Worst(report, id)))
+		}
+	}
+	for _, id := range c.NotChecked {
+		if f := Worst(report, id); f.Status != result.Skip || f.NotApplicable {
+			t.Errorf("%s is named in NotChecked, and got %s (not applicable: %v)", id, describe(f), f.NotApplicable)
 		}
 	}
 	NoDefects(t, report, append([]string{c.ID}, c.Also...)...)

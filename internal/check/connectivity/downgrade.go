@@ -8,6 +8,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -17,7 +18,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.RFC(8996, "4")),
 	Why:   "They rest on SHA-1 and on broken ciphers. The hosts of the OAuth metadata are tried too.",
 	Fix:   "Set the least version to TLS 1.2 in the server or its load balancer.",
-	Run: check.Each(check.Observed(record.OldTLSFact, check.NotApplicable("no old version of TLS was offered")), func(r *check.Report, h handshake) {
+	Run: check.Each(check.Noted(record.OldTLSFact, probes.OldTLS), func(r *check.Report, h handshake) {
 		switch {
 		case h.Value.Version != "":
 			r.Major(h, "%s agreed to %s; expected a refusal", h.Value.Address, h.Value.Version)
@@ -35,7 +36,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/authorization#communication-security")),
 	Why:   "A client with a mistyped URL would work, and send its token in the clear for as long as nobody notices.",
 	Fix:   "Close port 80, or have it only refuse or redirect to https.",
-	Run: check.Each(check.Probed(record.PlainHTTP, check.NotApplicable("the endpoint is not https on port 443")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.PlainHTTP), func(r *check.Report, e *record.Event) {
 		// 401, 405 and 406 are what an MCP endpoint itself says to this GET.
 		switch answers := e.Status/100 == 2 || slices.Contains([]int{401, 405, 406}, e.Status); {
 		case answers && r.IsLocal():

@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -18,7 +19,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#reading-resources")),
 	Why:   "A user who picks a resource from the list gets an error in place of it.",
 	Fix:   "Serve resources/read for every URI in the list, or leave the resource out of it.",
-	Run: check.Each(uses(record.ReadResource, noResource), func(r *check.Report, read Use) {
+	Run: check.Each(uses(probes.ReadResource), func(r *check.Report, read Use) {
 		contents, _ := record.ContentsFact.Get(read.First.Facts)
 		switch e := read.End; {
 		case read.Done && contents.Items == 0:
@@ -41,7 +42,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource-contents")),
 	Why:   "Clients file contents, and match updates, by their URI.",
 	Fix:   "Set uri in the contents to the URI of the request.",
-	Run: check.Each(check.Observed(record.ContentsFact, noResource).Where(func(read record.Noted[record.Contents]) bool { return read.Value.Items > 0 }, noResource),
+	Run: check.Each(check.Observed(record.ContentsFact, noResource).From(probes.ReadResource).Where(func(read record.Noted[record.Contents]) bool { return read.Value.Items > 0 }, noResource),
 		func(r *check.Report, read record.Noted[record.Contents]) {
 			if !read.Value.Named {
 				r.Warn(read, "no item of the contents has the URI that was asked for, or one below it")
@@ -49,15 +50,13 @@ var _ = check.Declare(check.Check{
 		}),
 })
 
-var noPrompt = check.NotApplicable("no prompt was asked for")
-
 var _ = check.Declare(check.Check{
 	ID: "execution.prompts", Phase: settings.Execution,
 	Title: "Listed prompts give messages",
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/prompts#getting-a-prompt")),
 	Why:   "A user who picks a prompt from the list gets an error in place of it.",
 	Fix:   "Serve prompts/get for every prompt in the list, and mark as required each argument that it cannot do without.",
-	Run: check.Each(uses(record.GetPrompt, noPrompt), func(r *check.Report, get Use) {
+	Run: check.Each(uses(probes.GetPrompt), func(r *check.Report, get Use) {
 		messages, _ := record.ItemsFact.Get(get.First.Facts)
 		switch {
 		case get.Done && messages == 0:
@@ -77,7 +76,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/prompts#error-handling")),
 	Why:   "The model is handed a prompt with a hole in it.",
 	Fix:   "Answer with error -32602, or mark the argument as not required.",
-	Run: check.Each(check.Probed(record.MissingPromptArgument, check.NotApplicable("no prompt that worked has a required argument")),
+	Run: check.Each(check.Probed(probes.MissingPromptArgument),
 		func(r *check.Report, e *record.Event) {
 			check.Refusal{What: flawOf(e), Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, e)
 		}),
@@ -89,10 +88,10 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/prompts#error-handling")),
 	Why:   "A client with a stale list would hand the model some other prompt.",
 	Fix:   "Answer with error -32602.",
-	Run: check.Each(check.Probed(record.UnknownPrompt, noPrompt), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UnknownPrompt), func(r *check.Report, e *record.Event) {
 		code, isError := e.ErrorCode()
 		sameCode := func(other *record.Event) bool { return other.HasCode(code) }
-		if isError && code != mcp.InvalidParams && slices.ContainsFunc(r.Labelled(record.MissingPromptArgument), sameCode) {
+		if isError && code != mcp.InvalidParams && slices.ContainsFunc(r.Answers(probes.MissingPromptArgument), sameCode) {
 			r.Info(e, "a prompt that does not exist got error %d too, which execution.prompts.validation reports", code)
 			return
 		}

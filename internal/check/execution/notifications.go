@@ -9,6 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -25,6 +26,7 @@ var _ = check.Declare(check.Check{
 		if len(reports) == 0 {
 			r.Absent(check.NotApplicable("the server reported no progress"))
 		}
+		r.Needs(probes.CallTool)
 		for _, m := range reports {
 			token, progress := tokenKey(m.event, m.Get("params.progressToken")), m.Get("params.progress")
 			call, isOurs := calls[token]
@@ -114,7 +116,7 @@ var _ = check.Declare(check.Check{
 	Why: "subscriptions/listen is the only way in which a client learns that a list or a resource has changed.",
 	Fix: "Serve subscriptions/listen: acknowledge first, tag each notification with the request's id, and keep to its filter.",
 	Run: func(r *check.Report) {
-		check.Each(check.Probed(record.Listen, check.NotApplicable("the server declares nothing to subscribe to")), judgeListen)(r)
+		check.Each(check.Probed(probes.Listen), judgeListen)(r)
 		all, _ := messages(r.Evidence)
 		for _, m := range all {
 			if tag, ok := record.SubscribedFact.Get(m.facts); ok && !isListenID(r, m.event.Connection, tag.ID) {
@@ -124,7 +126,7 @@ var _ = check.Declare(check.Check{
 	},
 })
 
-var listens = check.Memo(func(e *check.Evidence) []*record.Event { return e.Labelled(record.Listen) })
+var listens = check.Memo(func(e *check.Evidence) []*record.Event { return e.Answers(probes.Listen) })
 
 func isListenID(r *check.Report, connection int, id string) bool {
 	return slices.ContainsFunc(listens(r.Evidence), func(e *record.Event) bool { return e.Connection == connection && string(e.RPC.ID) == id })

@@ -4,11 +4,12 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var invalidCalls = probedAs(check.NotApplicable("no quick, read-only tool that worked has a parameter"), record.MissingArgument, record.MistypedArgument)
+var invalidCalls = check.Probed(probes.MissingArgument, probes.MistypedArgument)
 
 var _ = check.Declare(check.Check{
 	ID: "execution.validation", Phase: settings.Execution,
@@ -21,14 +22,20 @@ var _ = check.Declare(check.Check{
 			return e.IsToolError() || e.HasCode(mcp.InvalidParams, mcp.HeaderMismatch)
 		}}
 		// A value of the wrong type may have been converted on purpose, so accepting that only warns.
-		if e.Label == record.MissingArgument {
+		if probes.MissingArgument.Made(e) {
 			refusal.IfAccepted = result.Minor
 		}
 		refusal.Judge(r, e)
 	}),
 })
 
-var refusedCalls = probedAs(noCall, record.CallTool, record.NextRound, record.MissingArgument, record.MistypedArgument).Where(func(e *record.Event) bool {
+// allCalls gives the first calls, their further rounds and their invalid variants.
+var allCalls check.Source[*record.Event] = func(e *check.Evidence) ([]*record.Event, check.Absence) {
+	calls, absence := check.Probed(probes.CallTool, probes.MissingArgument, probes.MistypedArgument)(e)
+	return append(calls, e.Labelled(record.NextRound)...), absence
+}
+
+var refusedCalls = allCalls.Where(func(e *record.Event) bool {
 	_, refused := record.ErrorTextFact.In(e)
 	return refused
 }, check.NotApplicable("no tool gave an error"))
@@ -46,7 +53,7 @@ var _ = check.Declare(check.Check{
 			r.Minor(e, "the error holds a %s stack trace; expected a sentence for the model", wording.Trace)
 		case wording.Bare:
 			r.Warn(e, "the error says only that something failed; expected the cause")
-		case e.Label == record.CallTool && e.HasCode(mcp.InternalError):
+		case probes.CallTool.Made(e) && e.HasCode(mcp.InternalError):
 			if use, _ := record.UseFact.Get(e.Facts); brokeOnGiven(Use{use, e, e}) {
 				r.Skip(e, "the tool failed, which execution.tools reports")
 				return
@@ -65,12 +72,12 @@ var _ = check.Declare(check.Check{
 	Fix:       "Decode each Mcp-Param header, compare it with its argument, and answer a difference with HTTP 400 and error -32020.",
 	Run: check.Each(paramHeaderCalls, func(r *check.Report, e *record.Event) {
 		switch {
-		case e.Label == record.WrongParamHeader:
+		case probes.WrongParamHeader.Made(e):
 			check.Refusal{
 				What: flawOf(e), Expected: "HTTP 400 with error -32020", IfAccepted: result.Minor,
 				IsRight: func(e *record.Event) bool { return e.Status == 400 && e.HasCode(mcp.HeaderMismatch) },
 			}.Judge(r, e)
-		case e.Label == record.CallTool:
+		case probes.CallTool.Made(e):
 			r.Major(e, "a call with the headers that its schema asks for got %s; expected a result", e.Outcome())
 		case e.Status == 400:
 			r.Minor(e, "%s got %s; expected the value to be decoded", flawOf(e), e.Outcome())
@@ -78,9 +85,6 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
-var paramHeaderCalls = func() check.Source[*record.Event] {
-	none := check.NotApplicable("no argument was sent in a header")
-	return probedAs(none, record.WrongParamHeader, record.EncodedParamHeader, record.CallTool).Where(func(e *record.Event) bool {
-		return e.Label != record.CallTool || e.HasCode(mcp.HeaderMismatch)
-	}, none)
-}()
+var paramHeaderCalls = check.Probed(probes.WrongParamHeader, probes.EncodedParamHeader, probes.CallTool).Where(func(e *record.Event) bool {
+	return !probes.CallTool.Made(e) || e.HasCode(mcp.HeaderMismatch)
+}, check.NotApplicable("no argument was sent in a header"))

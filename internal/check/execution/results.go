@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -18,7 +19,7 @@ type toolResult = record.Noted[record.ToolResult]
 
 var (
 	noResult    = check.NotApplicable("no tool gave a result")
-	toolResults = check.Shared(check.Observed(record.ToolResultFact, noResult))
+	toolResults = check.Shared(check.Observed(record.ToolResultFact, noResult).From(probes.CallTool))
 	successes   = toolResults.Where(func(result toolResult) bool { return !result.Value.IsError }, noResult)
 )
 
@@ -119,7 +120,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "A model reads a result as it reads its user, and may obey what it finds there.",
 	Fix:   "Find where the text comes from (--capture-bodies keeps it), and remove it or mark it as untrusted data.",
-	Run: check.Each(check.Observed(record.InjectionFact, check.NotApplicable("no tool or resource gave a result")),
+	Run: check.Each(check.Observed(record.InjectionFact, check.NotApplicable("no tool or resource gave a result")).From(probes.CallTool, probes.ReadResource),
 		func(r *check.Report, signals record.Noted[[]string]) {
 			if len(signals.Value) > 0 {
 				r.Warn(signals, "the result reads like an instruction to the model (%s); expected data", strings.Join(signals.Value, ", "))

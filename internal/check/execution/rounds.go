@@ -7,13 +7,14 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
 // mayAskForInput are the methods that may be answered with input_required.
 var mayAskForInput = []string{"tools/call", "resources/read", "prompts/get"}
 
-func inputRequests(e *check.Evidence) ([]record.Noted[record.InputRequired], check.Absence) {
+var inputRequests check.Source[record.Noted[record.InputRequired]] = func(e *check.Evidence) ([]record.Noted[record.InputRequired], check.Absence) {
 	var all []record.Noted[record.InputRequired]
 	for _, event := range e.Events {
 		if asked, ok := record.InputRequiredFact.In(event); ok && event.Kind == record.Exchange {
@@ -29,7 +30,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/patterns/mrtr#server-requirements-basic-workflow")), Revisions: mcp.With(mcp.InputRequired),
 	Why: "A client cannot go on with a result that asks for nothing, or for something that it does not have.",
 	Fix: "Give inputRequests or requestState. Ask only for what the request's clientCapabilities declare, and else answer error -32021.",
-	Run: check.Each(inputRequests, func(r *check.Report, asked record.Noted[record.InputRequired]) {
+	Run: check.Each(inputRequests.From(probes.CallTool, probes.ReadResource, probes.GetPrompt), func(r *check.Report, asked record.Noted[record.InputRequired]) {
 		method, needs := asked.Event.RPC.Method, asked.Value.Needs
 		declared := asked.Event.Request.Parsed().Get(`params._meta.io\.modelcontextprotocol/clientCapabilities`).Map()
 		switch {

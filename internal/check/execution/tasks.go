@@ -6,14 +6,12 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var (
-	noTasks        = check.NotApplicable("the server declares no tasks")
-	tasksExtension = check.Reference{Section: "SEP-2663, the tasks extension", URL: "https://modelcontextprotocol.io/seps/2663-tasks-extension"}
-)
+var tasksExtension = check.Reference{Section: "SEP-2663, the tasks extension", URL: "https://modelcontextprotocol.io/seps/2663-tasks-extension"}
 
 var _ = check.Declare(check.Check{
 	ID: "protocol.tasks.unknown_id", Phase: settings.Execution,
@@ -21,8 +19,8 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/tasks#protocol-errors")), Revisions: mcp.With(mcp.Tasks),
 	Why: "A client whose task has expired would poll for ever.",
 	Fix: "Answer tasks/get for an unknown taskId with error -32602.",
-	Run: check.Each(probedAs(noTasks, record.UnknownTask, record.UnknownTaskCursor), func(r *check.Report, e *record.Event) {
-		if e.Label == record.UnknownTaskCursor {
+	Run: check.Each(check.Probed(probes.UnknownTask, probes.UnknownTaskCursor), func(r *check.Report, e *record.Event) {
+		if probes.UnknownTaskCursor.Made(e) {
 			judgeUnknownValue(r, e, "tasks/list with a cursor that does not exist")
 			return
 		}
@@ -38,7 +36,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(tasksExtension), Revisions: mcp.With(mcp.Tasks, mcp.Extensions),
 	Why: "Error -32021 tells the client which capability to declare.",
 	Fix: "Look for the extension in each request's clientCapabilities, and answer error -32021 without it.",
-	Run: check.Each(check.Probed(record.UndeclaredTaskGet, noTasks), check.Refusal{
+	Run: check.Each(check.Probed(probes.UndeclaredTaskGet), check.Refusal{
 		What: "tasks/get from a client without the extension", Expected: "error -32021", IfAccepted: result.Minor,
 		IsRight: check.WithCode(mcp.MissingCapability),
 	}.Judge),
@@ -50,7 +48,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(tasksExtension), Revisions: mcp.With(mcp.Tasks),
 	Why: "A client that knows nothing of tasks takes the task for the tool's result.",
 	Fix: "Make a task only for a request that asks for one. Else run the tool, or refuse with -32021 (-32601 on 2025-11-25).",
-	Run: check.Each(check.Probed(record.UndeclaredTaskCall, check.NotApplicable("no read-only tool made a task")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UndeclaredTaskCall), func(r *check.Report, e *record.Event) {
 		switch {
 		case e.Result().Get("resultType").Str == "task":
 			r.Major(e, "a call that did not declare the extension got a task; expected a result or error -32021")
@@ -67,7 +65,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/tasks#task-status-lifecycle")), Revisions: mcp.With(mcp.Tasks),
 	Why: "The task is all that the client has of the call. If it cannot be fetched, or changes after its end, the result is lost.",
 	Fix: "Store a task before announcing it, give every member that its status calls for, and never change a final status.",
-	Run: check.Each(check.Observed(record.TaskFact, check.NotApplicable("no call made a task")), judgeTask),
+	Run: check.Each(check.Observed(record.TaskFact, check.NotApplicable("no call made a task")).From(probes.CallTool), judgeTask),
 })
 
 func judgeTask(r *check.Report, noted record.Noted[record.Task]) {

@@ -9,6 +9,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -62,6 +63,7 @@ var _ = check.Declare(check.Check{
 	Why:   "A tool that hangs or takes the server down stalls the agent that calls it.",
 	Fix:   "Answer every call, and report a failure inside the tool as an isError result.",
 	Run: func(r *check.Report) {
+		r.Needs(probes.CallTool)
 		calls, _ := Calls(r.Evidence)
 		for _, call := range calls {
 			judgeCall(r, call)
@@ -87,14 +89,10 @@ var _ = check.Declare(check.Check{
 
 // howToAllow names the mildest flag that would have a tool called, if one would.
 func howToAllow(plan record.CallPlan) string {
-	for _, flag := range []string{"--allow-mutations", "--allow-destructive"} {
-		for _, reason := range plan.NotCalled {
-			if strings.Contains(reason, flag) {
-				return "; declare readOnlyHint, or pass " + flag
-			}
-		}
+	if plan.AllowFlag == "" {
+		return ""
 	}
-	return ""
+	return "; declare readOnlyHint, or pass " + plan.AllowFlag
 }
 
 func judgeCall(r *check.Report, call Use) {

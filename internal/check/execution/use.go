@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -20,15 +21,14 @@ type Use struct {
 // Cite cites both exchanges.
 func (u Use) Cite() record.Citation { return u.First.Cite().And(u.End) }
 
-var noCall = check.NotApplicable("no tool was called")
-
 // Calls gives the first call of each tool, in each session that called it.
-var Calls = uses(record.CallTool, noCall)
+var Calls = uses(probes.CallTool)
 
-func uses(label record.Label, absence check.Absence) check.Source[Use] {
+func uses(p *probes.Probe) check.Source[Use] {
 	return check.Shared(func(e *check.Evidence) ([]Use, check.Absence) {
 		var all []Use
-		for _, first := range e.Labelled(label) {
+		firsts, absence := check.Probed(p)(e)
+		for _, first := range firsts {
 			if use, ok := record.UseFact.Get(first.Facts); ok && e.Event(use.Last) != nil && !e.Event(use.Last).Failed(record.Halted) {
 				all = append(all, Use{use, first, e.Event(use.Last)})
 			}
@@ -66,17 +66,6 @@ var wasDeclined = check.Memo(func(e *check.Evidence) map[int]bool {
 	}
 	return connections
 })
-
-// probedAs gives the events of several probes.
-func probedAs(absence check.Absence, labels ...record.Label) check.Source[*record.Event] {
-	return func(e *check.Evidence) ([]*record.Event, check.Absence) {
-		var events []*record.Event
-		for _, label := range labels {
-			events = append(events, e.Labelled(label)...)
-		}
-		return events, absence
-	}
-}
 
 func flawOf(e *record.Event) string {
 	flaw, _ := record.FlawFact.Get(e.Facts)

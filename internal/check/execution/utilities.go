@@ -4,6 +4,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -42,10 +43,10 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/utilities/completion#completion-results")),
 	Why:   "Clients ask for completions as the user types, and show each error.",
 	Fix:   "Answer completion/complete with at most 100 values, or none, or take completions out of the capabilities.",
-	Run: check.Each(probedAs(check.NotApplicable("the server declares no completions, or has no argument to complete"), record.Complete, record.CompleteUnknown),
+	Run: check.Each(check.Probed(probes.Complete, probes.CompleteUnknown),
 		func(r *check.Report, e *record.Event) {
 			switch values, _ := record.ItemsFact.Get(e.Facts); {
-			case e.Label == record.CompleteUnknown:
+			case probes.CompleteUnknown.Made(e):
 				judgeUnknownValue(r, e, "completing for a prompt that does not exist")
 			case e.HasCode(mcp.InvalidParams):
 				r.Skip(e, "the server does not complete this argument: %s", e.Outcome())
@@ -64,16 +65,16 @@ var _ = check.Declare(check.Check{
 	Run: func(r *check.Report) {
 		for _, m := range sent(r.Evidence, "notifications/message") {
 			switch session, _ := r.SessionOf(m.event); {
-			case mcp.Stateless.In(session.Revision) && m.event.Label != record.UnknownLogLevel:
+			case mcp.Stateless.In(session.Revision) && !probes.UnknownLogLevel.Made(m.event):
 				r.Minor(m.Cite().About(""), "the server sent a log message, though the request had no logLevel")
 			case !session.Declares("logging"):
 				// The Python SDK does so whenever a tool logs.
 				r.Warn(m.Cite().About(""), "the server sent a log message, and does not declare the logging capability")
 			}
 		}
-		check.Each(probedAs(check.NotApplicable("the server declares no logging"), record.SetLogLevel, record.UnknownLogLevel),
+		check.Each(check.Probed(probes.SetLogLevel, probes.UnknownLogLevel),
 			func(r *check.Report, e *record.Event) {
-				if e.Label == record.SetLogLevel {
+				if probes.SetLogLevel.Made(e) {
 					judgeDeclared(r, e, "logging")
 				} else {
 					judgeUnknownValue(r, e, "a log level that does not exist")
@@ -88,7 +89,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#subscriptions")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A client that trusts the capability shows stale contents.",
 	Fix: "Serve resources/subscribe and resources/unsubscribe, or take subscribe out of the capabilities.",
-	Run: check.Each(check.Probed(record.Subscription, check.NotApplicable("the server has no resource to subscribe to")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.Subscription), func(r *check.Report, e *record.Event) {
 		if e.HasCode(mcp.InvalidParams, mcp.ResourceNotFound) {
 			r.Skip(e, "the first resource cannot be subscribed to: %s", e.Outcome())
 		} else {
@@ -109,8 +110,8 @@ var _ = check.Declare(check.Check{
 				r.Minor(m, "the server sent notifications/cancelled for something other than a subscription")
 			}
 		}
-		check.Each(check.Probed(record.AfterCancel, check.NotApplicable("nothing was cancelled")), func(r *check.Report, e *record.Event) {
-			switch cause := r.Event(e.Control); {
+		check.Each(check.Probed(probes.AfterCancel), func(r *check.Report, e *record.Event) {
+			switch cause := r.Event(e.After); {
 			case !e.HasResult():
 				r.Major(e, "after a cancellation, %s got %s; expected a result", e.RPC.Method, e.Outcome())
 			case cause.Label == record.Cancel && cause.Status >= 400:

@@ -8,6 +8,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
@@ -43,20 +44,13 @@ func refusesToken(what string) func(*check.Report, *record.Event) {
 	}
 }
 
-// whenGuarded gives the events of a probe that a protected server gets under check. otherwise is why it got none.
-func whenGuarded(label record.Label, otherwise check.Absence) check.Source[*record.Event] {
+// atTheOpening gives the exchanges of a probe that is sent where the login guards the opening request.
+func atTheOpening(p *probes.Probe) check.Source[*record.Event] {
 	return func(e *check.Evidence) ([]*record.Event, check.Absence) {
-		_, tried := e.Contact(record.Anonymous)
-		callsGuarded, _ := guardsCalls(e)
-		switch {
-		case callsGuarded && !turnsStrangersAway(e):
+		if callsGuarded, _ := guardsCalls(e); callsGuarded && !turnsStrangersAway(e) {
 			return nil, check.Unchecked("it is not tried where only calls ask for a login")
-		case tried && !turnsStrangersAway(e):
-			return nil, check.NotApplicable("the server asks for no login")
-		case e.Settings.Mode == settings.Scan:
-			return nil, check.Unchecked("a scan sends no invalid request")
 		}
-		return e.Labelled(label), otherwise
+		return check.Probed(p)(e)
 	}
 }
 
@@ -75,7 +69,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(authorization("token-handling")),
 	Why:   "Clients renew their token at a 401, and at nothing else.",
 	Fix:   "Check the token's expiry before its scopes, and answer HTTP 401.",
-	Run: check.Each(whenGuarded(record.ExpiredToken, check.Unchecked("it needs working credentials and --expired-token-env")),
+	Run: check.Each(atTheOpening(probes.ExpiredToken),
 		refusesToken("an expired token")),
 })
 
@@ -85,7 +79,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(authorization("token-audience-binding-and-validation")),
 	Why:   "Otherwise any other server that the user logs in to can turn round and use this one in their name.",
 	Fix:   "Compare the token's audience with this server's resource identifier, and answer HTTP 401 when it differs.",
-	Run: check.Each(whenGuarded(record.WrongAudienceToken, check.Unchecked("it needs working credentials and --wrong-audience-token-env")),
+	Run: check.Each(atTheOpening(probes.WrongAudienceToken),
 		refusesToken("a token for another resource")),
 })
 
@@ -95,8 +89,8 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(authorization("token-requirements")),
 	Why:   "URLs end up in logs, histories and Referer headers.",
 	Fix:   "Read the token from the Authorization header alone.",
-	Run: check.Each(whenGuarded(record.QueryToken, check.Unchecked("it needs a working bearer token")), func(r *check.Report, e *record.Event) {
-		l, inHeader := loginOf(r.Evidence), r.Labelled(record.GarbageToken)
+	Run: check.Each(atTheOpening(probes.QueryToken), func(r *check.Report, e *record.Event) {
+		l, inHeader := loginOf(r.Evidence), r.Answers(probes.GarbageToken)
 		// A made-up token shows whether the query is read only where a bad token gets another answer than none.
 		telling := len(inHeader) > 0 && !wasServed(inHeader[0]) && refusalOf(inHeader[0]) != refusalOf(l.stranger)
 		fail, warn := r.Major, r.Warn

@@ -176,9 +176,9 @@ func (l login) whyNo(what string) check.Absence {
 // reportUnread words a request for metadata that got none. Only what is the server's doing fails.
 func reportUnread(r *check.Report, at record.Citer, e *record.Event, fail func(record.Citer, string, ...any) *check.Verdict, detail string) *check.Verdict {
 	switch guarded := e.Failed(record.Guarded); {
-	case e.Failed(record.Halted), e.Status == 429, guarded && strings.Contains(e.Failure.Message, record.NotNamed):
+	case e.Failed(record.Halted), e.Status == 429, guarded && e.Failure.Rule == record.NotNamed:
 		fail = r.Skip
-	case guarded && r.IsLocal() && !strings.Contains(e.Failure.Message, string(record.Metadata)):
+	case guarded && r.IsLocal() && e.Failure.Rule != record.MetadataAddress:
 		fail = r.Warn // a test set-up may span networks
 	}
 	return fail(at, "%s", detail)

@@ -6,6 +6,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -17,7 +18,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(sessionHijacking), Revisions: mcp.With(mcp.Handshake),
 	Why: "Whoever guesses an id can read, use or end that session.",
 	Fix: "Make each id from a secure random source, as a UUID of version 4 is.",
-	Run: check.Each(check.Observed(record.SessionIDsFact, check.NotApplicable("no session id was issued")), func(r *check.Report, noted record.Noted[record.SessionIDs]) {
+	Run: check.Each(check.Noted(record.SessionIDsFact, probes.SessionIDs), func(r *check.Report, noted record.Noted[record.SessionIDs]) {
 		const leastBits = 64
 		switch ids, at := noted.Value, noted.Cite().And(record.Citation{Seqs: noted.Value.Openings}); {
 		case ids.Repeated:
@@ -35,12 +36,10 @@ var _ = check.Declare(check.Check{
 })
 
 var borrowedSessions check.Source[*record.Event] = func(e *check.Evidence) ([]*record.Event, check.Absence) {
-	absence := check.Unchecked("it needs working credentials and a second session")
-	sessions, _ := check.Sessions(e)
-	if len(sessions) > 0 && !slices.ContainsFunc(sessions, func(s check.Session) bool { return s.HasID || s.Transport == mcp.SSE }) {
-		return nil, check.NotApplicable("the server issues no session id")
+	if e.Account(probes.SessionIDs).State == record.NotApplicable {
+		return check.Probed(probes.BorrowedSession)(e)
 	}
-	return whenGuarded(record.BorrowedSession, absence)(e)
+	return atTheOpening(probes.BorrowedSession)(e)
 }
 
 var _ = check.Declare(check.Check{
@@ -51,7 +50,7 @@ var _ = check.Declare(check.Check{
 	Fix: "Check the token on every POST, GET and DELETE, and that it belongs to the user who opened the session.",
 	Run: check.Each(borrowedSessions, func(r *check.Report, e *record.Event) {
 		ended := e.Method == "DELETE" && e.Status >= 200 && e.Status < 300 //nolint:usestdlibvars // checks import no net/http
-		stillAlive := slices.ContainsFunc(r.Labelled(record.OwnSession), func(own *record.Event) bool { return own.Control == e.Seq && own.HasResult() })
+		stillAlive := slices.ContainsFunc(r.Labelled(record.OwnSession), func(own *record.Event) bool { return own.After == e.Seq && own.HasResult() })
 		switch {
 		case wasServed(e) && e.Identity == record.OtherUser:
 			r.Major(e, "another user's token was served in the first user's session; expected HTTP 403 or 404")

@@ -4,10 +4,9 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
-
-func isDenial(e *record.Event) bool { return e.Status == 401 || e.Status == 403 }
 
 func isCall(e *record.Event) bool { return e.RPC.Method == "tools/call" }
 
@@ -19,7 +18,7 @@ func gotThrough(e *record.Event) bool { return e.Succeeded() && !isUnknownCall(e
 
 // wasKeptOut reports whether a repeated request was refused for its credentials.
 func wasKeptOut(e *record.Event) bool {
-	return isDenial(e) || e.Status < 500 && e.Refused() && (!isUnknownCall(e) || !e.Reply().Exists())
+	return e.IsDenial() || e.Status < 500 && e.Refused() && (!isUnknownCall(e) || !e.Reply().Exists())
 }
 
 // withControl cites no tool, since one missing guard is one finding.
@@ -28,7 +27,7 @@ func withControl(e *record.Event) record.Citation {
 }
 
 func strippedCalls(e *check.Evidence) []*record.Event {
-	return slices.DeleteFunc(slices.Clone(e.Labelled(record.StrippedRequest)), func(q *record.Event) bool { return !isCall(q) })
+	return slices.DeleteFunc(slices.Clone(e.Answers(probes.StrippedRequest)), func(q *record.Event) bool { return !isCall(q) })
 }
 
 // guardsCalls reports whether any call without credentials was denied, and whether all were.
@@ -64,8 +63,8 @@ func skipUndecided(r *check.Report, e *record.Event, with string) {
 
 // judgeMadeUpTokens judges the opening request and the later ones. Refusing the first alone earns no pass.
 func judgeMadeUpTokens(r *check.Report) {
-	forged, openings := r.Labelled(record.ForgedRequest), r.Labelled(record.GarbageToken)
-	judgeOpening := check.Each(whenGuarded(record.GarbageToken, stoppedFirst), refusesToken("a made-up token"))
+	forged, openings := r.Sent(probes.ForgedRequest), r.Answers(probes.GarbageToken)
+	judgeOpening := check.Each(atTheOpening(probes.GarbageToken), refusesToken("a made-up token"))
 	if slices.ContainsFunc(openings, func(e *record.Event) bool { return e.Status != 401 }) {
 		if judgeOpening(r); slices.ContainsFunc(openings, wasServed) {
 			return
@@ -77,13 +76,13 @@ func judgeMadeUpTokens(r *check.Report) {
 	switch {
 	case len(accepted) > 0:
 		for _, e := range accepted {
-			if stripped := r.Event(e.Control); guarded || isDenial(stripped) {
+			if stripped := r.Event(e.Control); guarded || stripped.IsDenial() {
 				r.Critical(withControl(e), "%s was served with a made-up token; expected HTTP 401", e.RPC.Method)
 			} else {
 				r.Skip(withControl(e), "tools/call was served with a made-up token and got %s with none, which may have another cause", stripped.Outcome())
 			}
 		}
-	case guarded && slices.ContainsFunc(r.Labelled(record.StrippedRequest), gotThrough):
+	case guarded && slices.ContainsFunc(r.Answers(probes.StrippedRequest), gotThrough):
 		r.Absent(check.Unchecked("requests are served with no token at all, so a made-up one shows nothing"))
 	case undecided != nil && (guarded || !r.Settings.Posture.NoLogin):
 		skipUndecided(r, undecided, "a made-up token")
@@ -107,12 +106,12 @@ func judgeStripped(r *check.Report) bool {
 	if !turnsStrangersAway(r.Evidence) {
 		return false
 	}
-	stripped := r.Labelled(record.StrippedRequest)
+	stripped := r.Sent(probes.StrippedRequest)
 	served := slices.DeleteFunc(slices.Clone(stripped), func(e *record.Event) bool { return !gotThrough(e) })
 	_, callsGuarded := guardsCalls(r.Evidence)
 	for _, e := range served {
 		switch at := withControl(e); {
-		case slices.ContainsFunc(r.Labelled(record.BorrowedSession), func(b *record.Event) bool {
+		case slices.ContainsFunc(r.Answers(probes.BorrowedSession), func(b *record.Event) bool {
 			return b.Identity == record.Anonymous && b.Revision == e.Revision && b.Succeeded()
 		}):
 			r.Skip(at, "a session id is taken in place of credentials, which auth.session_binding reports")

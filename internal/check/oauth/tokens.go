@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -172,11 +173,11 @@ var _ = check.Declare(check.Check{
 	Why:   "Tokens are short-lived, so an agent at work will get a new one in mid-session.",
 	Fix:   "Let the client renew its token, and tie a session to the token's subject rather than to its text.",
 	Run: check.Each(check.Observed(record.GrantFact, noClient).Where(func(g grant) bool { return g.Event.Label == record.TokenRenewal },
-		check.NotApplicable("no token was renewed")), func(r *check.Report, g grant) {
+		check.NotApplicable("no token was renewed")).From(probes.RenewedToken), func(r *check.Report, g grant) {
 		if g.Value.Error != "" {
 			r.Major(g, "%s; expected a new token", g.Value.Error)
 		}
-		for _, e := range r.Labelled(record.RenewedToken) {
+		for _, e := range r.Sent(probes.RenewedToken) {
 			switch {
 			case e.HasResult():
 				r.Pass(e, "the session goes on with a new token")

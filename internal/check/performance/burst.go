@@ -6,6 +6,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -16,10 +17,11 @@ type burst []*record.Event
 func (b burst) Cite() record.Citation { return b[0].Cite().About("") }
 
 var bursts check.Source[burst] = func(e *check.Evidence) ([]burst, check.Absence) {
-	if calls := e.Labelled(record.Burst); len(calls) > 0 {
-		return []burst{calls}, check.Absence{}
+	calls, absence := check.Probed(probes.Burst)(e)
+	if len(calls) == 0 {
+		return nil, absence
 	}
-	return nil, check.Unchecked("--concurrency turns the burst off")
+	return []burst{calls}, absence
 }
 
 // isShed reports whether a call was turned away on purpose, because there were too many.
@@ -35,7 +37,7 @@ var _ = check.Declare(check.Check{
 	Why:   "Agents call several tools at once.",
 	Fix:   "Keep the state of a request out of variables that all requests share.",
 	Run: check.Each(bursts, func(r *check.Report, calls burst) {
-		alone := slices.DeleteFunc(r.Labelled(record.Sample), func(e *record.Event) bool { return e.Subject != calls[0].Subject })
+		alone := slices.DeleteFunc(r.Answers(probes.Sample), func(e *record.Event) bool { return e.Subject != calls[0].Subject })
 		// A call that fails alone too is another check's finding.
 		if len(alone) == 0 || !alone[len(alone)-1].Succeeded() {
 			r.Skip(calls, "the call did not work alone either")

@@ -10,6 +10,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -34,7 +35,7 @@ func (s Series) Percentile(share float64) time.Duration {
 // Timed gives a series for the liveness call, which has no subject, and for each tool that was repeated.
 var Timed = check.Shared(func(e *check.Evidence) ([]Series, check.Absence) {
 	var all []Series
-	for _, sample := range e.Labelled(record.Sample) {
+	for _, sample := range e.Answers(probes.Sample) {
 		if !sample.Reply().Exists() {
 			continue
 		}
@@ -45,7 +46,7 @@ var Timed = check.Shared(func(e *check.Evidence) ([]Series, check.Absence) {
 		all[i].Citation, all[i].Times = all[i].And(sample), append(all[i].Times, sample.Timings.Total)
 	}
 	return all, check.Unchecked("no repeated call was answered")
-})
+}).From(probes.Sample)
 
 func rounded(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) }
 

@@ -35,7 +35,7 @@ func ForCrossTarget(e *check.Evidence) (c result.CrossTarget) {
 }
 
 func evidenceOf(citation record.Citation) []string {
-	return []string{fmt.Sprintf("req#%d", citation.Seqs[0])}
+	return []string{record.Reference(citation.Seqs[0])}
 }
 
 // AcrossTargets returns the findings that only show when servers are used together: text that sets rules for another

@@ -21,9 +21,9 @@ var localServers = check.Reference{
 	URL:     "https://modelcontextprotocol.io/docs/" + mcp.Rev20260728 + "/tutorials/security/security_best_practices#local-mcp-server-compromise",
 }
 
-type sight = record.Noted[record.Sight]
+type sight = record.Noted[record.TraceCoverage]
 
-var watched = check.Shared(check.Observed(record.SightFact, check.OverHTTP))
+var watched = check.Shared(check.Observed(record.TraceCoverageFact, check.OverHTTP))
 
 func sightOf(e *check.Evidence) sight {
 	sights, _ := watched(e)

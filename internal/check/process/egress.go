@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -74,17 +75,15 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/lifecycle#timeouts")),
 	Why:   "An agent waits on a tool that waits for ever, and learns nothing of the cause.",
 	Fix:   "Give each outgoing request a time limit that is shorter than a client's, and answer with isError when it passes.",
-	Run: check.Each(watchedWith("--fault-upstream", func(w settings.Watch) bool { return w.FaultUpstream }), func(r *check.Report, s sight) {
+	Run: check.Each(check.Probed(probes.UpstreamDown), func(r *check.Report, call *record.Event) {
 		stalled := slices.DeleteFunc(did(r, record.Connected), func(d deed) bool { return !d.Proxied })
-		for _, call := range r.Labelled(record.UpstreamDown) {
-			switch i := slices.IndexFunc(stalled, func(d deed) bool { return slices.Contains(d.During, call.Seq) }); {
-			case i < 0:
-			case call.Failure != nil:
-				r.Major(call, "with %s hanging, the call got %s; expected an error", stalled[i].address(), call.Outcome())
-			default:
-				r.Pass(call, "with %s hanging, %s answered", stalled[i].address(), toolName(call.Subject))
-			}
+		switch i := slices.IndexFunc(stalled, func(d deed) bool { return slices.Contains(d.During, call.Seq) }); {
+		case i < 0:
+			r.Skip(call.Cite().About(""), "%s did not connect through the proxy this time", toolName(call.Subject))
+		case call.Failure != nil:
+			r.Major(call, "with %s hanging, the call got %s; expected an error", stalled[i].address(), call.Outcome())
+		default:
+			r.Pass(call, "with %s hanging, %s answered", stalled[i].address(), toolName(call.Subject))
 		}
-		r.Skip(s, "%s", cmp.Or(s.Value.NoProxy, "no read-only tool connected through the proxy, which is what can be made to hang"))
 	}),
 })

@@ -4,6 +4,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -21,20 +22,19 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#stdio")),
 	Why:   "A stdio server lives as long as its client, so what each call keeps adds up until the machine runs short.",
 	Fix:   "Find what a call leaves behind: a cache with no bound, a listener that is never removed, a growing log in memory.",
-	Run: check.Each(watchedWith("--soak", func(w settings.Watch) bool { return w.Soak > 0 }), func(r *check.Report, s sight) {
-		for _, soak := range record.SoakFact.All(r.Record) {
-			switch failed := r.Event(soak.Value.Failed); {
-			case soak.Value.Unmeasured != "":
-				r.Skip(soak, "%s", soak.Value.Unmeasured)
-			case failed != nil && failed.Failed(record.Halted):
-				r.Skip(soak, "the run stopped after %d calls", soak.Value.Calls)
-			case failed != nil:
-				r.Major(soak.Cite().And(failed), "after %d calls the next got %s; expected an answer", soak.Value.Calls, failed.Outcome())
-			case s.Value.Elsewhere:
-				r.Skip(soak, "%s", s.Value.Untraced)
-			default:
-				judgeGrowth(r, soak)
-			}
+	Run: check.Each(check.Noted(record.SoakFact, probes.Soak), func(r *check.Report, soak record.Noted[record.Soaked]) {
+		s := sightOf(r.Evidence)
+		switch failed := r.Event(soak.Value.Failed); {
+		case soak.Value.Unmeasured != "":
+			r.Skip(soak, "%s", soak.Value.Unmeasured)
+		case failed != nil && failed.Failed(record.Halted):
+			r.Skip(soak, "the run stopped after %d calls", soak.Value.Calls)
+		case failed != nil:
+			r.Major(soak.Cite().And(failed), "after %d calls the next got %s; expected an answer", soak.Value.Calls, failed.Outcome())
+		case s.Value.Elsewhere:
+			r.Skip(soak, "%s", s.Value.Untraced)
+		default:
+			judgeGrowth(r, soak)
 		}
 	}),
 })

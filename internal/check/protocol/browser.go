@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -21,7 +22,7 @@ func isPrey(r *check.Report) bool {
 // keepsPagesOut reports whether a server that serves a foreign Origin is still out of a page's reach: it refuses a
 // rebound Host, grants no CORS, and refuses the one kind of POST that needs none.
 func keepsPagesOut(r *check.Report, e *record.Event) bool {
-	host, form, preflight := twinOf(r, record.ForeignHost, e), twinOf(r, record.FormPost, e), twinOf(r, record.Preflight, e)
+	host, form, preflight := twinOf(r, probes.ForeignHost, e), twinOf(r, probes.FormPost, e), twinOf(r, probes.Preflight, e)
 	return host != nil && host.Status >= 400 && form != nil && form.Status >= 400 && !grantsCORS(e) && !grantsCORS(preflight)
 }
 
@@ -39,7 +40,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "Any web page that the user opens can otherwise drive a server on their machine or network.",
 	Fix:   "Answer HTTP 403 when the Origin header is present and not one of yours.",
-	Run: check.Each(check.Probed(record.ForeignOrigin, check.OverStdio), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.ForeignOrigin), func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{What: "a request from a foreign Origin", Expected: "HTTP 403", IsRight: check.WithClientError}
 		if mcp.OriginStatus.In(e.Revision) {
 			refusal.IsRight = withStatus(403)
@@ -61,9 +62,9 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "After DNS rebinding a page's Origin matches its Host, so comparing the two lets the page in.",
 	Fix:   "Answer HTTP 403 unless Host, or Origin, is on a fixed list of your own names.",
-	Run: check.Each(check.Probed(record.ForeignHost, check.NotApplicable("the server is not on a local address")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.ForeignHost), func(r *check.Report, e *record.Event) {
 		const what = "a request with the Host and Origin of a rebound page"
-		switch origin := twinOf(r, record.ForeignOrigin, e); {
+		switch origin := twinOf(r, probes.ForeignOrigin, e); {
 		case e.Failed(record.TimedOut):
 			r.Major(e, "%s got %s; expected HTTP 403", what, e.Outcome())
 		case !e.HasResult():
@@ -86,8 +87,8 @@ var _ = check.Declare(check.Check{
 	Basis: check.Client(check.Reference{Section: "Fetch Standard, CORS protocol", URL: "https://fetch.spec.whatwg.org/#http-cors-protocol"}),
 	Why:   "With half of CORS in place, a client in a browser connects and then has its next request blocked.",
 	Fix:   "Answer OPTIONS without asking for a token, allow the MCP request headers there, and expose Mcp-Session-Id.",
-	Run: check.Each(check.Probed(record.Preflight, notStreamable), func(r *check.Report, e *record.Event) {
-		post := twinOf(r, record.ForeignOrigin, e)
+	Run: check.Each(check.Probed(probes.Preflight), func(r *check.Report, e *record.Event) {
+		post := twinOf(r, probes.ForeignOrigin, e)
 		if !grantsCORS(e) && !grantsCORS(post) || post == nil || !post.HasResult() {
 			r.Pass(e, "the server offers no CORS to a foreign origin")
 			return

@@ -6,11 +6,10 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
-
-var noTools = check.NotApplicable("the server declares no tools")
 
 var _ = check.Declare(check.Check{
 	ID: "protocol.unknown_tool", Phase: settings.Protocol,
@@ -18,7 +17,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#error-handling")),
 	Why:   "A model that misspells a tool's name would be told that its action succeeded.",
 	Fix:   "Answer with error -32602.",
-	Run: check.Each(check.Probed(record.UnknownTool, noTools), check.Refusal{
+	Run: check.Each(check.Probed(probes.UnknownTool), check.Refusal{
 		What: "a call to a tool that does not exist", Expected: "error -32602 or an isError result", IfAccepted: result.Major,
 		IsRight: func(e *record.Event) bool { return e.Reply().Exists() && e.Status < 500 },
 	}.Judge),
@@ -30,7 +29,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.JSONRPC("error_object")),
 	Why:   "A server that runs a request without checking its shape does something that nobody asked for.",
 	Fix:   "Check the parameters of each request, and answer bad ones with error -32602.",
-	Run: check.Each(check.Probed(record.NamelessCall, noTools), check.Refusal{
+	Run: check.Each(check.Probed(probes.NamelessCall), check.Refusal{
 		What: "tools/call with no name", Expected: "error -32602", IfAccepted: result.Minor,
 		// On 2026-07-28 the Mcp-Name header is missing too.
 		IsRight: check.WithCode(mcp.InvalidParams, mcp.HeaderMismatch),
@@ -43,7 +42,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20260728, "server/resources#error-handling")),
 	Why:   "A result, even an empty one, tells the model that the resource exists.",
 	Fix:   "Answer with error -32602; before 2026-07-28, -32002 is right too.",
-	Run: check.Each(check.Probed(record.UnknownResource, check.NotApplicable("the server declares no resources")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UnknownResource), func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{
 			What: "reading a resource that does not exist", Expected: "error -32002 or -32602", IfAccepted: result.Major,
 			IsRight: check.WithCode(mcp.ResourceNotFound, mcp.InvalidParams),
@@ -78,7 +77,7 @@ var _ = check.Declare(check.Check{
 	Why:   "A client whose cursor has gone stale must be told to start again, and one that is given an empty cursor asks for another page.",
 	Fix:   "Answer a cursor that you did not issue with error -32602, and leave nextCursor out of the last page.",
 	Run: func(r *check.Report) {
-		check.Each(check.Probed(record.InvalidCursor, check.NotApplicable("the server declares no list")), func(r *check.Report, e *record.Event) {
+		check.Each(check.Probed(probes.InvalidCursor), func(r *check.Report, e *record.Event) {
 			switch {
 			case e.HasResult() && e.RPC.Method == "tasks/list":
 				r.Warn(e, "a made-up cursor in tasks/list was ignored; expected error -32602")
@@ -90,8 +89,8 @@ var _ = check.Declare(check.Check{
 				check.Refusal{What: "a made-up cursor", Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, e)
 			}
 		})(r)
-		for _, e := range r.Labelled(record.EmptyCursor) {
-			if mcp.Stateless.In(e.Revision) {
+		for _, e := range r.Events {
+			if e.SetAside == record.PastLastPage && !e.Failed(record.Halted) && mcp.Stateless.In(e.Revision) {
 				r.Warn(e, `the last page of %s has the nextCursor "", which clients on %s must follow; expected none`, e.RPC.Method, e.Revision)
 			}
 		}
@@ -104,7 +103,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/utilities/completion#capabilities")), Revisions: mcp.With(mcp.Completions),
 	Why: "Clients ask for completions only where they are declared. The server loses nothing but the feature, so this only warns.",
 	Fix: "Declare the completions capability, or answer completion/complete with error -32601.",
-	Run: check.Each(check.Probed(record.UndeclaredCompletion, check.NotApplicable("the server declares completions, or has no prompts")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UndeclaredCompletion), func(r *check.Report, e *record.Event) {
 		if e.HasResult() && !acceptsAnyMethod(r) {
 			r.Warn(e, "completion/complete was served, and the completions capability is not declared")
 		}
@@ -117,7 +116,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/tasks#task-support-and-handling")), Revisions: mcp.With(mcp.CoreTasks),
 	Why: "A client may offer a task on any request, and counts on a plain answer from a server that runs none.",
 	Fix: "Ignore parameters that you do not know.",
-	Run: check.Each(check.Probed(record.UnwantedTask, check.NotApplicable("no session on 2025-11-25 declares a list")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UnwantedTask), func(r *check.Report, e *record.Event) {
 		switch {
 		case e.HasResult():
 		case !listWorks(r, e):

@@ -6,15 +6,13 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-var (
-	notStreamable = check.NotApplicable("the transport is not Streamable HTTP")
-	noSessionID   = check.NotApplicable("the server issues no session id")
-)
+var notStreamable = check.NotApplicable("the transport is not Streamable HTTP")
 
 func withStatus(status int) func(*record.Event) bool {
 	return func(e *record.Event) bool { return e.Status == status }
@@ -39,7 +37,7 @@ var _ = check.Declare(check.Check{
 	Why: "A server that takes any id cannot tell its clients apart, and never tells one that its session is gone.",
 	Fix: "Answer HTTP 404 to a session id that you do not know.",
 	// Whether the refusal is the 404 that makes a client start again is for resilience.session_reinit.
-	Run: check.Each(check.Probed(record.BogusSession, noSessionID), check.Refusal{
+	Run: check.Each(check.Probed(probes.BogusSession), check.Refusal{
 		What: "a made-up session id", Expected: "HTTP 404", IsRight: check.WithClientError,
 	}.Judge),
 })
@@ -50,8 +48,8 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A server that issues session ids and then serves requests without one may put them into another client's session.",
 	Fix: "Answer HTTP 400 when Mcp-Session-Id is missing, or issue no session ids.",
-	Run: check.Each(check.Probed(record.MissingSession, noSessionID), func(r *check.Report, e *record.Event) {
-		if bogus := twinOf(r, record.BogusSession, e); e.HasResult() && bogus != nil && bogus.HasResult() {
+	Run: check.Each(check.Probed(probes.MissingSession), func(r *check.Report, e *record.Event) {
+		if bogus := twinOf(r, probes.BogusSession, e); e.HasResult() && bogus != nil && bogus.HasResult() {
 			r.Info(e, "a request with no session id was served, as was one with a made-up id; see protocol.bogus_session")
 			return
 		}
@@ -59,9 +57,9 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
-// twinOf returns the probe of another label that was made on the same connection, or nil.
-func twinOf(r *check.Report, label record.Label, e *record.Event) *record.Event {
-	for _, twin := range r.Labelled(label) {
+// twinOf returns the exchange of another probe that was made on the same connection, or nil.
+func twinOf(r *check.Report, p *probes.Probe, e *record.Event) *record.Event {
+	for _, twin := range r.Answers(p) {
 		if twin.Connection == e.Connection {
 			return twin
 		}
@@ -75,7 +73,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#protocol-version-header")), Revisions: mcp.With(mcp.VersionHeader, mcp.Handshake),
 	Why: "The refusal is how a newer client learns to fall back. Without it, the two talk past each other.",
 	Fix: "Answer HTTP 400 when MCP-Protocol-Version names a revision that you do not speak.",
-	Run: check.Each(check.Probed(record.BadVersion, check.NotApplicable("no handshake session has that header")), check.Refusal{
+	Run: check.Each(check.Probed(probes.BadVersion), check.Refusal{
 		What: "MCP-Protocol-Version: 1999-01-01", Expected: "HTTP 400", IsRight: withStatus(400), IfAccepted: result.Minor,
 	}.Judge),
 })
@@ -86,7 +84,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#sending-messages-to-the-server")),
 	Why:   "Clients must send the header, but scripts and health checks do not. Serving and refusing them are both right.",
 	Fix:   "Treat a missing Accept header as HTTP 406, or as accepting anything.",
-	Run: check.Each(check.Probed(record.NoAccept, notStreamable), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.NoAccept), func(r *check.Report, e *record.Event) {
 		if e.HasResult() {
 			r.Pass(e, "a request with no Accept header was served")
 			return
@@ -115,13 +113,13 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#listening-for-messages-from-the-server")),
 	Why:   "Clients make this request as they connect. Some stall until its headers come, and most report any status but 405 as an error.",
 	Fix:   "Answer GET with HTTP 405, or flush the headers of a text/event-stream at once and keep proxies from buffering it.",
-	Run: check.Each(check.Probed(record.GetStream, notStreamable), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.GetStream), func(r *check.Report, e *record.Event) {
 		sessions, _ := check.Sessions(r.Evidence)
 		stateless, isStream := mcp.Stateless.In(e.Revision), e.Status == 200 && e.MediaType() == "text/event-stream"
 		switch {
 		case stateless && len(sessions) > 1:
 			r.Skip(e, "GET belongs to the older generation, which the server speaks too")
-		case e.Status == 0 && e.Failed(record.TimedOut) && e.Control == 0:
+		case e.Status == 0 && e.Failed(record.TimedOut) && e.Retries == 0:
 			r.Skip(e, "the first GET timed out")
 		case e.Status == 0:
 			r.Major(e, "GET got %s; expected the headers of an event stream, or HTTP 405", e.Outcome())
@@ -176,7 +174,7 @@ var _ = check.Declare(check.Check{
 		first := map[sighting]*record.Event{}
 		// A request that was sent without its session id, or with another, is outside the session.
 		withIDs := check.Observed(record.EventIDsFact, check.NotApplicable("the server gives its events no ids")).Where(
-			func(ids record.Noted[[]string]) bool { return ids.Event.Control == 0 }, check.NotApplicable("no valid request got event ids"))
+			func(ids record.Noted[[]string]) bool { return ids.Event.IsPlain() }, check.NotApplicable("no valid request got event ids"))
 		check.Each(withIDs, func(r *check.Report, ids record.Noted[[]string]) {
 			for _, id := range ids.Value {
 				key := sighting{ids.Event.Connection, id}

@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -20,7 +21,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/utilities/ping#behavior-requirements")),
 	Why:   "Clients drop a connection whose ping fails.",
 	Fix:   "Answer ping with an empty result; on 2026-07-28, answer server/discover every time.",
-	Run: check.Each(check.Probed(record.Liveness, check.NoSession), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.Liveness), func(r *check.Report, e *record.Event) {
 		members := e.Result().Map()
 		switch delete(members, "_meta"); {
 		case !e.HasResult():
@@ -48,7 +49,7 @@ var _ = check.Declare(check.Check{
 				r.Major(m, "%s has the id %s; expected %s", m.name(), excerpt.Of(id.Raw, 60), m.RPC.ID)
 			}
 		})(r)
-		for _, e := range r.Labelled(record.IDEcho) {
+		for _, e := range r.Sent(probes.IDEcho) {
 			if !e.HasResult() && r.Event(e.Control).HasResult() {
 				r.Major(e, "a request with the id %s got %s; expected a result", e.RPC.ID, e.Outcome())
 			}
@@ -59,8 +60,8 @@ var _ = check.Declare(check.Check{
 // owesID is false where the server may not have read the request's id: in an HTTP error, and for an invalid frame.
 // Replies that cross under load are for the resilience and performance checks.
 func owesID(m message) bool {
-	return m.RPC.ID != nil && mcp.IsResponse(m.Parsed()) && m.Status < 400 && m.Label != record.NotJSONRPC &&
-		m.Phase != settings.Resilience && m.Label != record.Burst
+	return m.RPC.ID != nil && mcp.IsResponse(m.Parsed()) && m.Status < 400 && !probes.NotJSONRPC.Made(m.Event) &&
+		m.Phase != settings.Resilience && !probes.Burst.Made(m.Event)
 }
 
 var _ = check.Declare(check.Check{
@@ -69,7 +70,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.JSONRPC("error_object")),
 	Why:   "Clients try newer methods and fall back on -32601.",
 	Fix:   "Answer a method that you do not have with error -32601.",
-	Run: check.Each(check.Probed(record.UnknownMethod, notAnswering), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UnknownMethod), func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{What: "a method that does not exist", Expected: "error -32601", IsRight: check.WithCode(mcp.MethodNotFound), IfAccepted: result.Minor}
 		if mcp.Stateless.In(e.Revision) && e.Status != 0 {
 			refusal.Expected, refusal.IsRight = "HTTP 404 with error -32601", withCodeAndStatus(mcp.MethodNotFound, 404)
@@ -84,7 +85,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.JSONRPC("error_object")),
 	Why:   "One damaged message must neither pass for a valid one nor take the server down.",
 	Fix:   "Answer what does not parse with error -32700, over HTTP with status 400, and go on serving.",
-	Run: judgeFrame(record.MalformedJSON, check.Refusal{
+	Run: judgeFrame(probes.MalformedJSON, check.Refusal{
 		What: "malformed JSON", Expected: "error -32700 or HTTP 400", IfAccepted: result.Minor,
 		IsRight: func(e *record.Event) bool { return e.Status == 400 || e.HasCode(mcp.ParseError) },
 	}),
@@ -96,7 +97,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.JSONRPC("request_object")),
 	Why:   "A server that does not look at the envelope acts on messages that were meant for something else.",
 	Fix:   `Answer a request whose jsonrpc is not "2.0" with error -32600, over HTTP with status 400, and go on serving.`,
-	Run: judgeFrame(record.NotJSONRPC, check.Refusal{
+	Run: judgeFrame(probes.NotJSONRPC, check.Refusal{
 		What: `a request with "jsonrpc": "1.0"`, Expected: "error -32600 or HTTP 400",
 		IsRight: func(e *record.Event) bool {
 			return e.Status == 400 || e.HasCode(mcp.InvalidRequest, mcp.ParseError)
@@ -105,8 +106,8 @@ var _ = check.Declare(check.Check{
 })
 
 // judgeFrame judges a frame that a server on a shared stream may pass over in silence.
-func judgeFrame(label record.Label, refusal check.Refusal) func(*check.Report) {
-	return check.Each(check.Probed(label, check.Unchecked("no connection was left to spare for it")), func(r *check.Report, e *record.Event) {
+func judgeFrame(p *probes.Probe, refusal check.Refusal) func(*check.Report) {
+	return check.Each(check.Probed(p), func(r *check.Report, e *record.Event) {
 		switch fence := fenceOf(r, e); {
 		case fence != nil && fence.Failed(record.Closed) && r.Target.IsStdio():
 			// The official Go SDK does this by default.
@@ -124,7 +125,7 @@ func judgeFrame(label record.Label, refusal check.Refusal) func(*check.Report) {
 // fenceOf returns the valid request that was sent behind an invalid frame, or nil.
 func fenceOf(r *check.Report, frame *record.Event) *record.Event {
 	for _, fence := range r.Labelled(record.Fence) {
-		if fence.Control == frame.Seq {
+		if fence.After == frame.Seq {
 			return fence
 		}
 	}

@@ -105,3 +105,13 @@ var _ = ct.Add(
 		Good: onMalformed(fake.Always(fake.Reply{})),
 	},
 )
+
+// The first three of these probes each end the process, and the run gives up on the rest.
+var _ = ct.Add(ct.Case{
+	ID: "protocol.unknown_method", Name: "exits thrice", Want: "major", On: []ct.Setup{ct.Stdio},
+	Also:       []string{"protocol.invalid_params", "protocol.unknown_tool"},
+	NotChecked: []string{"protocol.unknown_resource", "protocol.pagination", "protocol.tasks.ignored", "protocol.malformed_json", "protocol.notification_ack"},
+	Bad: fake.With(onUnknownMethod(exit), fake.When(func(call *fake.Call) bool {
+		return call.Method == "tools/call" && call.Params.Get("name").Str != "find_book"
+	}, exit)),
+})

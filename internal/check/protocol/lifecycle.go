@@ -6,6 +6,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -16,7 +17,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/lifecycle#version-negotiation")), Revisions: mcp.With(mcp.Handshake),
 	Why: "A server that repeats whatever it is offered promises each new client a revision that it does not speak.",
 	Fix: "Answer with the offered revision only if you speak it, and otherwise with the newest that you do.",
-	Run: check.Each(check.Probed(record.UnknownOffer, check.NotApplicable("no second handshake was made")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UnknownOffer), func(r *check.Report, e *record.Event) {
 		const what = "initialize with the revision 1999-01-01"
 		switch agreed := e.Result().Get("protocolVersion").String(); {
 		case !e.HasResult() && !reopened(r, e):
@@ -63,16 +64,14 @@ var _ = check.Declare(check.Check{
 	Why:   "Clients fail to connect when notifications/initialized is refused, and report a reply that they cannot match as an error.",
 	Fix:   "Never reply to a message that has no id. Over Streamable HTTP, answer it with status 202 and no body.",
 	Run: func(r *check.Report) {
-		sessions, absence := check.Sessions(r.Evidence)
+		sessions, _ := check.Sessions(r.Evidence)
 		notifications := func(e *check.Evidence) ([]*record.Event, check.Absence) {
-			if len(sessions) > 0 {
-				absence = check.NotApplicable("2026-07-28 has no notification that a client sends over HTTP")
-			}
+			unknown, absence := check.Probed(probes.UnknownNotification)(e)
 			inSession := slices.DeleteFunc(e.Labelled(record.Initialized), func(sent *record.Event) bool {
 				_, ok := e.SessionOf(sent)
 				return !ok
 			})
-			return append(inSession, e.Labelled(record.UnknownNotification)...), absence
+			return append(inSession, unknown...), absence
 		}
 		check.Each(notifications, func(r *check.Report, e *record.Event) {
 			judgeNotification(r, e, sessions[0].Transport == mcp.Streamable)
@@ -108,7 +107,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20250326, "basic#batching")), Revisions: mcp.With(mcp.Batches),
 	Why: "That one revision lets clients send batches. The official Python SDK never took them, so a refusal only warns.",
 	Fix: "Move to 2025-06-18 or later, which has no batches.",
-	Run: check.Each(check.Probed(record.Batch, check.NotApplicable("no session is on 2025-03-26 over Streamable HTTP")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.Batch), func(r *check.Report, e *record.Event) {
 		answered := e.HasResult() || slices.ContainsFunc(e.Received, func(body record.Body) bool { return body.Parsed().Get("0.result").Exists() })
 		switch {
 		case e.Failed(record.TimedOut, record.Closed):

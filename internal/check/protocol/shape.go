@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -112,9 +113,9 @@ func judgedElsewhere(m message, fault record.ShapeFault) bool {
 	switch {
 	case path == "id":
 		return !m.Parsed().Get("method").Exists() // protocol.id_echo
-	case m.Label == record.UnsupportedRevision && strings.HasPrefix(path, "error.data"): // protocol.unsupported_version
+	case probes.UnsupportedRevision.Made(m.Event) && strings.HasPrefix(path, "error.data"): // protocol.unsupported_version
 		return true
-	case strings.HasPrefix(path, "result") && m.Control != 0 && m.Phase == settings.Protocol: // it was not to be served at all
+	case strings.HasPrefix(path, "result") && !m.IsPlain() && m.Phase == settings.Protocol: // it was not to be served at all
 		return true
 	case isCacheHint(fault), strings.HasPrefix(path, "result.capabilities.extensions"), strings.HasPrefix(path, "result.inputRequests"):
 		return true
@@ -149,7 +150,7 @@ var _ = check.Declare(check.Check{
 	Fix: "Use -32602 for a missing resource, and codes outside -32768 to -32000 for errors of your own.",
 	Run: check.Each(messages, func(r *check.Report, m message) {
 		switch code := m.Parsed().Get("error.code").Int(); {
-		case code == mcp.ResourceNotFound && m.Label != record.UnknownResource, code == mcp.URLElicitationRequired:
+		case code == mcp.ResourceNotFound && !probes.UnknownResource.Made(m.Event), code == mcp.URLElicitationRequired:
 			r.Minor(m, "%s has error %d, which %s withdrew", m.name(), code, m.Revision)
 		case code < mcp.UnsupportedVersion && code >= mcp.LastReservedCode:
 			r.Minor(m, "%s has error %d, which is reserved for the specification and not defined by it", m.name(), code)
@@ -180,7 +181,7 @@ var _ = check.Declare(check.Check{
 		}
 		scopes := map[listing]string{}
 		cacheable := messages.Where(func(m message) bool {
-			return slices.Contains(cacheableMethods, m.RPC.Method) && m.Control == 0 && m.Parsed().Get("result").Exists()
+			return slices.Contains(cacheableMethods, m.RPC.Method) && m.IsPlain() && m.Parsed().Get("result").Exists()
 		}, check.NotApplicable("the server gave no result that can be cached"))
 		check.Each(cacheable, func(r *check.Report, m message) {
 			for _, fault := range m.faults() {

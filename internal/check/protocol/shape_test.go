@@ -8,7 +8,7 @@ import (
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
 	"github.com/passmcp/passmcp-action/internal/judge"
-	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 )
 
 // setting gives a member of each result of a method a value, as JSON. An empty one removes it.
@@ -108,7 +108,7 @@ func TestAFaultInAResultQuotesNoneOfIt(t *testing.T) {
 	if found := ct.Worst(judge.Of(probed), "protocol.message_shape"); !strings.Contains(found.Detail, "result.content[].type") {
 		t.Errorf("the finding says %q", found.Detail)
 	}
-	for _, call := range probed.Labelled(record.CallTool) {
+	for _, call := range probed.Labelled(probes.CallTool.Label) {
 		if facts, _ := json.Marshal(call.Received[0].Facts); strings.Contains(string(facts), secret) {
 			t.Errorf("the facts quote the result: %s", facts)
 		}

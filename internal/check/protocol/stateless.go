@@ -10,12 +10,11 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
-
-var notStateless = check.NotApplicable("the server does not speak 2026-07-28")
 
 // withCodeAndStatus knows an error of 2026-07-28, which fixes the HTTP status of each.
 func withCodeAndStatus(code int64, status int) func(*record.Event) bool {
@@ -34,12 +33,12 @@ var _ = check.Declare(check.Check{
 	Why: "A gateway decides on the headers and the server acts on the body, so a mismatch slips past the gateway's rules.",
 	Fix: "Answer HTTP 400 with error -32020 when MCP-Protocol-Version, Mcp-Method or Mcp-Name is missing or, once decoded, differs from the body.",
 	Run: func(r *check.Report) {
-		check.Each(check.Probed(record.WrongRouting, check.NotApplicable("the server does not speak 2026-07-28 over HTTP")), func(r *check.Report, e *record.Event) {
+		check.Each(check.Probed(probes.WrongRouting), func(r *check.Report, e *record.Event) {
 			check.Refusal{
 				What: flawOf(e), Expected: "HTTP 400 with error -32020", IfAccepted: result.Major, IsRight: withCodeAndStatus(mcp.HeaderMismatch, 400),
 			}.Judge(r, e)
 		})(r)
-		for _, e := range r.Labelled(record.EncodedName) {
+		for _, e := range r.Sent(probes.EncodedName) {
 			if e.HasCode(mcp.HeaderMismatch) {
 				// The official Go SDK does this, and it shows only with names outside ASCII.
 				r.Warn(e, "a correct Mcp-Name in base64 got %s; expected it to be decoded first", e.Outcome())
@@ -55,12 +54,12 @@ var _ = check.Declare(check.Check{
 	Why: "With no handshake, _meta is all that a server knows of its client. One that does without it is guessing, or remembers another request.",
 	Fix: "Answer error -32602, over HTTP with status 400, when protocolVersion or clientCapabilities is missing. Do not require clientInfo.",
 	Run: func(r *check.Report) {
-		check.Each(check.Probed(record.IncompleteMeta, notStateless), func(r *check.Report, e *record.Event) {
+		check.Each(check.Probed(probes.IncompleteMeta), func(r *check.Report, e *record.Event) {
 			check.Refusal{
 				What: flawOf(e), Expected: "error -32602, over HTTP with status 400", IfAccepted: result.Minor, IsRight: withCodeAndStatus(mcp.InvalidParams, 400),
 			}.Judge(r, e)
 		})(r)
-		for _, e := range r.Labelled(record.NoClientInfo) {
+		for _, e := range r.Sent(probes.NoClientInfo) {
 			if !e.HasResult() && r.Event(e.Control).HasResult() {
 				r.Minor(e, "%s got %s; expected a result, since it is optional", flawOf(e), e.Outcome())
 			}
@@ -74,7 +73,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic/versioning#protocol-version-negotiation")), Revisions: mcp.With(mcp.Stateless),
 	Why: "This error is the only negotiation that there is: a newer client picks its revision from the list.",
 	Fix: "Answer error -32022, over HTTP with status 400, with data.supported and data.requested.",
-	Run: check.Each(check.Probed(record.UnsupportedRevision, notStateless), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.UnsupportedRevision), func(r *check.Report, e *record.Event) {
 		data := e.Reply().Get("error.data")
 		offersOwn := slices.ContainsFunc(data.Get("supported").Array(), func(v gjson.Result) bool { return v.Str == e.Revision })
 		switch {
@@ -130,12 +129,12 @@ var _ = check.Declare(check.Check{
 	Why: "Clients choose a generation by what the server answers, so a mix of the two sends them the wrong way.",
 	Fix: "Answer ping, logging/setLevel and the resource subscription methods with -32601 on 2026-07-28, ignore Mcp-Session-Id there, and list only revisions that work.",
 	Run: check.Each(check.Sessions, func(r *check.Report, s check.Session) {
-		for _, e := range r.Labelled(record.RemovedMethod) {
+		for _, e := range r.Sent(probes.RemovedMethod) {
 			if e.HasResult() && !acceptsAnyMethod(r) {
 				r.Warn(e, "%s was served on %s, which removed it; expected error -32601", e.RPC.Method, s.Revision)
 			}
 		}
-		for _, e := range r.Labelled(record.StraySession) {
+		for _, e := range r.Sent(probes.StraySession) {
 			if e.Refused() && r.Event(e.Control).HasResult() {
 				r.Warn(e, "a request with an Mcp-Session-Id got %s; expected the header to be ignored", e.Outcome())
 			}
@@ -154,5 +153,5 @@ var _ = check.Declare(check.Check{
 
 // acceptsAnyMethod reports what protocol.unknown_method finds, which explains much else.
 func acceptsAnyMethod(r *check.Report) bool {
-	return slices.ContainsFunc(r.Labelled(record.UnknownMethod), (*record.Event).HasResult)
+	return slices.ContainsFunc(r.Answers(probes.UnknownMethod), (*record.Event).HasResult)
 }

@@ -7,10 +7,9 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
-
-var oneClient = check.NotApplicable("a process serves one client")
 
 var _ = check.Declare(check.Check{
 	ID: "resilience.second_client", Phase: settings.Resilience,
@@ -18,7 +17,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.MCP(mcp.Rev20251125, "basic/transports#streamable-http")),
 	Why:   "A server that keeps one transport for all serves only the first client after each start.",
 	Fix:   "Make a new transport, and a new server object, for each session.",
-	Run: check.Each(check.Observed(record.SecondClientFact, oneClient), func(r *check.Report, second record.Noted[record.SecondClient]) {
+	Run: check.Each(check.Noted(record.SecondClientFact, probes.SecondClient), func(r *check.Report, second record.Noted[record.SecondClient]) {
 		switch e := second.Event; {
 		case second.Value.Opened:
 		case e.Failed(record.Halted):
@@ -37,7 +36,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/index#responses")),
 	Why:   "Clients all count their ids from the same start. A server that routes replies by id alone hands one user another's data.",
 	Fix:   "Make a new transport, and a new server object, for each session or request. Never key shared state on the JSON-RPC id.",
-	Run: check.Each(crossings, func(r *check.Report, call record.Noted[record.Crossed]) {
+	Run: check.Each(check.Noted(record.CrossingFact, probes.Crossing), func(r *check.Report, call record.Noted[record.Crossed]) {
 		e, other := call.Event, r.Event(call.Value.Other)
 		switch at := e.Cite().And(other).About(""); {
 		case call.Value.GotOthers:
@@ -51,13 +50,6 @@ var _ = check.Declare(check.Check{
 		}
 	}),
 })
-
-func crossings(e *check.Evidence) ([]record.Noted[record.Crossed], check.Absence) {
-	if e.Target.IsStdio() {
-		return nil, oneClient
-	}
-	return record.CrossingFact.All(e.Record), check.Unchecked("there was no second client, or nothing to tell its replies apart by")
-}
 
 // listing is one reading of a list: the JSON of each item by its key.
 type listing struct {
@@ -91,9 +83,9 @@ var _ = check.Declare(check.Check{
 	Why: "A client may send any request first, and behind a load balancer each request may reach another instance.",
 	Fix: "Serve each request from what it carries, and list the same items on every connection.",
 	Run: func(r *check.Report) {
-		pages := r.Labelled(record.ListAfresh)
+		pages, absence := check.Probed(probes.ListAfresh)(r.Evidence)
 		if len(pages) == 0 {
-			r.Absent(check.NotApplicable("the server lists nothing in the stateless revision"))
+			r.Absent(absence)
 			return
 		}
 		judgeFreshList(r, mcp.Lists[slices.IndexFunc(mcp.Lists, func(list mcp.List) bool { return list.Method == pages[0].RPC.Method })])
@@ -101,7 +93,7 @@ var _ = check.Declare(check.Check{
 })
 
 func judgeFreshList(r *check.Report, list mcp.List) {
-	first, fresh, again := readListing(r, record.LabelOf(list), list), readListing(r, record.ListAfresh, list), readListing(r, record.ListOnceMore, list)
+	first, fresh, again := readListing(r, record.LabelOf(list), list), readListing(r, probes.ListAfresh.Label, list), readListing(r, record.ListOnceMore, list)
 	last := fresh.pages[len(fresh.pages)-1]
 	if !first.isWhole() {
 		r.Skip(last, "%s did not work the first time either", list.Method)

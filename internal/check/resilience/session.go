@@ -2,9 +2,12 @@
 package resilience
 
 import (
+	"slices"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -14,7 +17,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
 	Why: "Only 404 makes a client initialize again. After any other answer it stays broken until it is restarted.",
 	Fix: "Answer HTTP 404 to the id of a session that has ended.",
-	Run: check.Each(check.Probed(record.EndedSession, check.NotApplicable("the server has no session that a client can end")), func(r *check.Report, e *record.Event) {
+	Run: check.Each(check.Probed(probes.EndedSession), func(r *check.Report, e *record.Event) {
 		switch {
 		case e.Status == 404:
 			r.Pass(e, "a request in a deleted session got HTTP 404")
@@ -34,7 +37,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/utilities/ping#error-handling")),
 	Why:   "A server that ordinary use or one bad request brings down is down for every client.",
 	Fix:   "Read the server's log around the last request that it answered, and catch the error there.",
-	Run: check.Each(check.Probed(record.LastCall, check.NoSession), func(r *check.Report, e *record.Event) {
+	Run: check.Each(lastCalls, func(r *check.Report, e *record.Event) {
 		switch lost, isLost := record.LostFact.Get(e.Facts); {
 		case e.Failed(record.Closed) && r.Target.IsStdio():
 			r.Absent(check.NotApplicable("the process has ended, which stdio.alive reports"))
@@ -45,3 +48,14 @@ var _ = check.Declare(check.Check{
 		}
 	}),
 })
+
+// lastCalls gives the last request of each session: the one that found the server gone, or else the one at the end.
+func lastCalls(e *check.Evidence) ([]*record.Event, check.Absence) {
+	events, absence := check.Probed(probes.LastCall)(e)
+	for _, lost := range record.LostFact.All(e.Record) {
+		if absence = (check.Absence{}); !slices.Contains(events, lost.Event) {
+			events = append(events, lost.Event)
+		}
+	}
+	return events, absence
+}

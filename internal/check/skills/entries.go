@@ -12,6 +12,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -40,7 +41,7 @@ var _ = check.Declare(check.Check{
 	Why:   "A client must not load a skill whose entry is invalid.",
 	Fix:   "End the URI in NAME/SKILL.md, give the frontmatter a name and a description, and list each file once with its size and digest.",
 	Run: func(r *check.Report) {
-		for _, reply := range slices.Concat(r.Labelled(record.ListSkills), r.Labelled(record.GetSkill)) {
+		for _, reply := range slices.Concat(r.Labelled(record.ListSkills), r.Answers(probes.GetSkill)) {
 			result := reply.Result()
 			missing := slices.DeleteFunc([]string{"resultType", "ttlMs", "cacheScope"}, func(member string) bool { return result.Get(member).Exists() })
 			if reply.HasResult() && mcp.Stateless.In(reply.Revision) && len(missing) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schema"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -50,15 +51,15 @@ var _ = check.Declare(check.Check{
 	Why:   "A client finds skills with the one, and confirms or refreshes a skill with the other.",
 	Fix:   "Implement both. Answer skills/get with the skill's entry, or with error -32602 if there is no such skill.",
 	Run: func(r *check.Report) {
-		check.Each(check.Probed(record.ListSkills, check.NotApplicable("the server declares no skills")), func(r *check.Report, page *record.Event) {
+		check.Each(check.Probed(probes.ListSkills), func(r *check.Report, page *record.Event) {
 			if !page.Result().Get(mcp.Skills.Member).IsArray() {
 				r.Minor(page, "skills/list got %s; expected an array of skills", page.Outcome())
 			}
 		})(r)
-		for _, got := range r.Labelled(record.GetSkill) {
+		for _, got := range r.Sent(probes.GetSkill) {
 			judgeGet(r, got)
 		}
-		for _, got := range r.Labelled(record.GetUnknownSkill) {
+		for _, got := range r.Sent(probes.GetUnknownSkill) {
 			if got.HasCode(mcp.MethodNotFound) {
 				r.Minor(got, "skills/get is an unknown method")
 			} else {

@@ -2,7 +2,6 @@
 package replay
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
@@ -63,13 +61,6 @@ func Bytes(ndjson []byte) (replayed *Replayed, err error) {
 	r, err := record.Parse(ndjson)
 	if err != nil {
 		return nil, err
-	}
-	var ended []settings.Phase
-	for _, end := range record.PhaseFact.All(r) {
-		ended = append(ended, end.Value.Phase)
-	}
-	if !slices.Equal(ended, settings.Phases) {
-		return nil, errors.New("the record does not end each of the nine phases once and in order; it was edited")
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -43,9 +43,9 @@ func TestADamagedRecordIsRefused(t *testing.T) {
 		"unexpected end":         whole[:len(whole)-9],
 		"its first line says":    bytes.Join(lines[:9], nil),
 		"has seq 4, expected 3":  bytes.Join(swapped, nil),
-		"upgrade passmcp":        bytes.Replace(whole, []byte(`"version":1`), []byte(`"version":99`), 1),
+		"upgrade passmcp":        bytes.Replace(whole, []byte(`"version":2`), []byte(`"version":99`), 1),
 		"each of the nine phase": bytes.Replace(whole, []byte(`{"phase":{"phase":"protocol"`), []byte(`{"other":{"phase":"protocol"`), 1),
-		"contradict":             bytes.Replace(whole, []byte(`"opening":`), []byte(`"opening":9999`), 1),
+		"not in the record":      bytes.Replace(whole, []byte(`"opening":`), []byte(`"opening":9999`), 1),
 	} {
 		_, err := replay.Bytes(ndjson)
 		wantError(t, err, want)

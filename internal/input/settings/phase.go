@@ -1,5 +1,7 @@
 package settings
 
+import "slices"
+
 // Phase is the name of one of the nine phases.
 type Phase string
 
@@ -29,3 +31,8 @@ func (p Phase) Title() string { return phaseTitles[p] }
 
 // NotSelected is why a phase that the user left out is skipped.
 const NotSelected = "not among the selected phases"
+
+// ComesAfter reports whether p runs later than another phase.
+func (p Phase) ComesAfter(other Phase) bool {
+	return slices.Index(Phases, p) > slices.Index(Phases, other)
+}

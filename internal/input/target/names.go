@@ -69,7 +69,7 @@ func nameUniquely(targets []*Target, taken map[string]bool, candidate func(*Targ
 func (t *Target) shortName() string {
 	if !t.IsStdio() {
 		host := hostname.Named(t.URL.Hostname())
-		return cmp.Or(Slug(t.Redactor().String(host+t.URL.Path)), "server")
+		return cmp.Or(Slug(t.Redactor().In(redact.Judged, host+t.URL.Path)), "server")
 	}
 	var words []string
 	for _, arg := range t.MaskedCommand() {

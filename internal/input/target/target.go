@@ -52,15 +52,16 @@ func (t *Target) Endpoint() string {
 	if t.IsStdio() {
 		return strings.Join(t.MaskedCommand(), " ")
 	}
-	return t.Redactor().URL(t.URL.String())
+	return t.Redactor().URLIn(redact.Judged, t.URL.String())
 }
 
 // MaskedCommand returns the command with its secrets masked.
 func (t *Target) MaskedCommand() []string {
-	secrets := t.Redactor()
+	secrets, given := t.Redactor(), &redact.Set{}
+	given.Add(commandSecrets(t.Command)...)
 	var masked []string
 	for _, arg := range t.Command {
-		masked = append(masked, secrets.URL(arg))
+		masked = append(masked, secrets.URLIn(redact.Judged, given.In(redact.Credential, arg)))
 	}
 	return masked
 }

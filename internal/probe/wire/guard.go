@@ -29,7 +29,10 @@ var SystemNetwork Network = struct {
 }{net.DefaultResolver, &net.Dialer{Timeout: dialTimeout}}
 
 // RefusalError is the guard's refusal to connect.
-type RefusalError struct{ Host, Reason string }
+type RefusalError struct {
+	Host, Reason string
+	Rule         record.GuardRule
+}
 
 func (e *RefusalError) Error() string { return "refused to connect to " + e.Host + ": " + e.Reason }
 
@@ -111,15 +114,15 @@ func (g *Guard) isNamed(host string) bool {
 func refuse(host string, address netip.Addr) error {
 	class := Classify(address)
 	reason := fmt.Sprintf("%s is a %s address", address, class)
-	if class != record.Metadata {
-		reason += "; pass --allow-private if that is intended"
+	if class == record.Metadata {
+		return &RefusalError{host, reason, record.MetadataAddress}
 	}
-	return &RefusalError{host, reason}
+	return &RefusalError{host, reason + "; pass --allow-private if that is intended", record.PrivateAddress}
 }
 
 func (g *Guard) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 	if g.OnlyTargetHost && !g.isNamed(host) {
-		return nil, &RefusalError{host, record.NotNamed}
+		return nil, &RefusalError{host, "it is not a target's host, and --only-named-hosts is set", record.NotNamed}
 	}
 	if address, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{address.Unmap()}, nil

@@ -100,7 +100,7 @@ func failure(ctx context.Context, err error) *record.Failure {
 	case ctx.Err() != nil, errors.As(err, &limit):
 		return &record.Failure{Kind: record.Halted, Message: err.Error()}
 	case errors.As(err, &refusal):
-		return &record.Failure{Kind: record.Guarded, Message: refusal.Error()}
+		return &record.Failure{Kind: record.Guarded, Message: refusal.Error(), Rule: refusal.Rule}
 	case errors.As(err, &netErr) && netErr.Op == "dial":
 		return &record.Failure{Kind: record.Unreachable, Message: netErr.Err.Error()}
 	case errors.As(err, &netErr):

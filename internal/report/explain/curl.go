@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
@@ -26,7 +27,7 @@ func Commands(r *record.Record, f result.Finding) (string, error) {
 		return script + pipeline(r.Target.Command, append(opening, e)), nil
 	case len(opening) > 0 && opening[0].Label == record.OpenStream:
 		return "", fmt.Errorf("%s was seen over HTTP+SSE, whose replies come on a stream that one command cannot hold", f.ID)
-	case e.RequestHeaders.Get("Mcp-Session-Id") != "" && e.Label != record.BogusSession && len(opening) > 0:
+	case e.RequestHeaders.Get("Mcp-Session-Id") != "" && !probes.BogusSession.Made(e) && len(opening) > 0:
 		script += "SESSION=$(" + curl(opening[0]) + ` | tr -d '\r' | sed -n 's/^[Mm]cp-[Ss]ession-[Ii]d: *//p')` + "\n"
 		for _, step := range opening[1:] {
 			script += curl(step) + " >/dev/null\n"
@@ -39,9 +40,7 @@ func Commands(r *record.Record, f result.Finding) (string, error) {
 // earliest one cited, since the later ones only saw the effect.
 func firstRequest(r *record.Record, f result.Finding) (earliest *record.Event) {
 	for i, reference := range f.Evidence {
-		var seq int
-		_, _ = fmt.Sscanf(reference, "req#%d", &seq) // no such event is found below
-		switch e := r.Event(seq); {
+		switch e := r.Cited(reference); {
 		case e == nil || e.Kind != record.Exchange:
 		case i == 0:
 			return e
@@ -55,7 +54,7 @@ func firstRequest(r *record.Record, f result.Finding) (earliest *record.Event) {
 // openingOf returns what brought the event's connection to the state that it was in.
 func openingOf(r *record.Record, e *record.Event) []*record.Event {
 	return slices.DeleteFunc(slices.Clone(r.Events[:e.Seq-1]), func(earlier *record.Event) bool {
-		opens := earlier.Label == record.Initialize && earlier.HasResult() || slices.Contains([]record.Label{record.OpenStream, record.Initialized, record.EndSession}, earlier.Label)
+		opens := earlier.RPC.Method == "initialize" && earlier.HasResult() || slices.Contains([]record.Label{record.OpenStream, record.Initialized, record.EndSession}, earlier.Label)
 		return !opens || earlier.Connection != e.Connection
 	})
 }
@@ -65,7 +64,7 @@ func curl(e *record.Event) string {
 	for _, name := range slices.Sorted(maps.Keys(e.RequestHeaders)) {
 		switch header := name + ": " + e.RequestHeaders[name]; {
 		case name == "user-agent" || name == "x-mcp-trace-id":
-		case name == "mcp-session-id" && e.Label == record.BogusSession:
+		case name == "mcp-session-id" && probes.BogusSession.Made(e):
 			words = append(words, "-H", quote(name+": never-issued"))
 		case name == "mcp-session-id":
 			words = append(words, "-H", withVariable(header, "SESSION"))

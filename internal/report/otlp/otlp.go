@@ -88,7 +88,7 @@ func spansOf(report *result.Report, r *record.Record) []object {
 			fault = e.Failure.Message
 		}
 		add(cmp.Or(parents[string(e.Phase)], root), cmp.Or(e.RPC.Method, e.Method, string(e.Label)), kindClient, e.Time, e.Timings.Total, fault,
-			"passmcp.request", fmt.Sprint("req#", e.Seq), "passmcp.label", string(e.Label), "passmcp.subject", e.Subject, "passmcp.outcome", e.Outcome(), "url.full", e.URL)
+			"passmcp.request", record.Reference(e.Seq), "passmcp.label", string(e.Label), "passmcp.subject", e.Subject, "passmcp.outcome", e.Outcome(), "url.full", e.URL)
 	}
 	return spans
 }

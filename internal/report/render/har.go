@@ -53,7 +53,7 @@ func harEntry(e *record.Event) harObject {
 	firstByte := cmp.Or(t.TTFB, t.Total)
 	return harObject{
 		"startedDateTime": e.Time.UTC().Format("2006-01-02T15:04:05.000Z"), "time": ms(t.Total),
-		"comment": fmt.Sprintf("req#%d %s: %s", e.Seq, e.Phase, e.Label),
+		"comment": fmt.Sprintf("%s %s: %s", record.Reference(e.Seq), e.Phase, e.Label),
 		"request": harRequest(e), "response": harResponse(e), "cache": harObject{},
 		"timings": harObject{
 			"dns": ms(t.DNS), "connect": ms(t.Connect + t.TLS), "ssl": ms(t.TLS), "send": 0,

@@ -51,10 +51,10 @@ func (x *exhibits) cite(f result.Finding) (shown, links []exhibit) {
 }
 
 func (x *exhibits) get(reference string) exhibit {
-	var seq int
-	if _, err := fmt.Sscanf(reference, "req#%d", &seq); err != nil || x.record == nil || x.record.Event(seq) == nil {
+	if x.record == nil || x.record.Cited(reference) == nil {
 		return exhibit{Reference: reference}
 	}
+	seq := x.record.Cited(reference).Seq
 	if _, made := x.bySeq[seq]; !made {
 		if x.bySeq == nil {
 			x.bySeq = map[int]exhibit{}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -158,9 +157,8 @@ func postureFindingOf(f result.Finding, endpoint string, evidence *record.Record
 		out.Suppression = map[string]any{"justification": s.Reason, "expires": orNull(s.Expires), "expired": false}
 	}
 	for _, reference := range f.Evidence {
-		seen, seq := postureEvidence{Summary: reference}, 0
-		_, _ = fmt.Sscanf(reference, "req#%d", &seq) // 0 names no event
-		if event := evidence.Event(seq); event != nil && event.URL != "" {
+		seen := postureEvidence{Summary: reference}
+		if event := evidence.Cited(reference); event != nil && event.URL != "" {
 			seen.Request, seen.Status = orNull(event.Method+" "+event.URL), orNull(event.Status)
 		}
 		out.Evidence = append(out.Evidence, seen)

@@ -2,7 +2,6 @@
 package redact
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -89,15 +88,33 @@ func encodings(secret string) map[string]bool {
 	return forms
 }
 
-// String returns text with every secret masked.
-func (s *Set) String(text string) string {
+// String returns free text with every secret masked.
+func (s *Set) String(text string) string { return s.In(Free, text) }
+
+// In returns text of some kind with its secrets masked.
+func (s *Set) In(kind Kind, text string) string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.mask(text, true)
+	return s.mask(kind, text)
 }
 
-// mask hides each stretch that a secret covers. words says whether secrets shorter than wordLen count.
-func (s *Set) mask(text string, words bool) string {
+var credentialQuery = regexp.MustCompile(`([?&])([^=&#\s]+)=([^&#\s]*)`)
+
+// URL is String that also masks the value of any query key that is named like a credential.
+func (s *Set) URL(text string) string { return s.URLIn(Free, text) }
+
+// URLIn is URL for text of some kind.
+func (s *Set) URLIn(kind Kind, text string) string {
+	return s.In(kind, credentialQuery.ReplaceAllStringFunc(text, func(pair string) string {
+		if key, value, _ := strings.Cut(pair, "="); value != "" && IsCredentialName(key[1:]) {
+			return key + "=" + Mask
+		}
+		return pair
+	}))
+}
+
+// mask hides each stretch that a secret covers, unless it would be there whatever the secret is.
+func (s *Set) mask(kind Kind, text string) string {
 	var hidden []bool
 	hide := func(from, to int) {
 		if hidden == nil {
@@ -121,7 +138,7 @@ func (s *Set) mask(text string, words bool) string {
 			}
 			from += found
 			to := from + len(secret)
-			if len(secret) >= wordLen || words && !isWordByte(text, from-1) && !isWordByte(text, to) {
+			if len(secret) >= wordLen || !isWordByte(text, from-1) && !isWordByte(text, to) {
 				hide(from, to)
 			}
 		}
@@ -130,11 +147,14 @@ func (s *Set) mask(text string, words bool) string {
 		return text
 	}
 	var out strings.Builder
-	for i := range len(text) {
-		if !hidden[i] {
-			out.WriteByte(text[i])
-		} else if i == 0 || !hidden[i-1] {
+	for from, to := 0, 0; from < len(text); from = to {
+		for to < len(text) && hidden[to] == hidden[from] {
+			to++
+		}
+		if hidden[from] && !isCoincidence(kind, text, from, to) {
 			out.WriteString(Mask)
+		} else {
+			out.WriteString(text[from:to])
 		}
 	}
 	return out.String()
@@ -148,58 +168,7 @@ func isWordByte(text string, i int) bool {
 	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
 }
 
-// JSON masks secrets inside the strings of valid JSON, and leaves every other byte as it is.
-func (s *Set) JSON(raw []byte) []byte {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.pieces == nil && s.short == nil {
-		return raw
-	}
-	var out []byte
-	copied := 0
-	for i := 0; i < len(raw); i++ {
-		if raw[i] != '"' {
-			continue
-		}
-		start := i
-		for i++; i < len(raw) && raw[i] != '"'; i++ {
-			if raw[i] == '\\' {
-				i++
-			}
-		}
-		if i >= len(raw) {
-			break
-		}
-		text := string(raw[start+1 : i])
-		if strings.Contains(text, `\`) && json.Unmarshal(raw[start:i+1], &text) != nil {
-			continue
-		}
-		// A short secret such as "name" must not rename the keys that checks read.
-		isKey := bytes.HasPrefix(bytes.TrimLeft(raw[i+1:], " \t\r\n"), []byte(":"))
-		if masked := s.mask(text, !isKey); masked != text {
-			out = append(append(out, raw[copied:start]...), quote(masked)...)
-			copied = i + 1
-		}
-	}
-	if out == nil {
-		return raw
-	}
-	return append(out, raw[copied:]...)
-}
-
 func quote(text string) []byte {
 	quoted, _ := json.Marshal(text) // a string always encodes
 	return quoted
-}
-
-var credentialQuery = regexp.MustCompile(`([?&])([^=&#\s]+)=([^&#\s]*)`)
-
-// URL masks secrets in a URL, and also the value of any query key that is named like a credential.
-func (s *Set) URL(address string) string {
-	return s.String(credentialQuery.ReplaceAllStringFunc(address, func(pair string) string {
-		if key, value, _ := strings.Cut(pair, "="); value != "" && IsCredentialName(key[1:]) {
-			return key + "=" + Mask
-		}
-		return pair
-	}))
 }

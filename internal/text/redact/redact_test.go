@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ func TestAShortSecretDoesNotEatNames(t *testing.T) {
 	if got := s.String("the token test is bad; run_tests is a tool"); got != "the token "+Mask+" is bad; run_tests is a tool" {
 		t.Errorf("got %q", got)
 	}
-	if got := string(s.JSON([]byte(`{"test": "test"}`))); got != `{"test": "`+Mask+`"}` {
+	if got := string(s.JSON([]byte(`{"test": {"message": "test"}}`))); got != `{"test": {"message": "`+Mask+`"}}` {
 		t.Errorf("got %s", got)
 	}
 }
@@ -61,4 +62,42 @@ func FuzzJSONStaysValid(f *testing.F) {
 			t.Errorf("%s became %s", raw, masked)
 		}
 	})
+}
+
+func TestAWordThatHappensToBeASecretIsKeptWhereChecksReadIt(t *testing.T) {
+	for _, c := range [][2]string{
+		{"tools", `{"capabilities": {"tools": {}}, "description": "Lists the tools."}`},
+		{"object", `{"inputSchema": {"type": "object"}}`},
+		{"2025-11-25", `{"protocolVersion": "2025-11-25", "error": {"message": "try 2025-11-25"}}`},
+		{"find_book_by_title_2", `{"name": "find_book_by_title_2"}`},
+		{"io.modelcontextprotocol/serverInfo", `{"io.modelcontextprotocol/protocolVersion": 1}`},
+		{"token_endpoint", `{"token_endpoint": "https://a.example/token"}`},
+		{"token", `{"token_endpoint": "https://a.example/token", "properties": {"token": {"type": "string"}}}`},
+		{"string", `{"properties": {"text": {"type": "string"}, "data": {"type": "string"}}}`},
+	} {
+		if got := string(setOf(c[0]).JSON([]byte(c[1]))); got != c[1] {
+			t.Errorf("with the secret %s, got %s", c[0], got)
+		}
+	}
+	if challenge := `Bearer scope="read"`; setOf("scope").In(Judged, challenge) != challenge {
+		t.Error("the name of a challenge's parameter was masked")
+	}
+}
+
+func TestASecretThatAServerRepeatsIsMaskedWhereverItIs(t *testing.T) {
+	for _, secret := range []string{secret, "s3cr3t", "super-secret-token", "test_token", "xKqPzWmTrb", "qwzxkjhgplmnbvcd", "83920174", "ghp_AbCdEfGh12"} {
+		raw := fmt.Sprintf(` {"name": %[1]q, %[1]q: 1, "description": "uses %[2]s", "a": [{"uri": "x://%[2]s"}], "message": %[1]q}`, secret, secret)
+		if got := setOf(secret).JSON([]byte(raw)); strings.Count(string(got), Mask) != 5 || !json.Valid(got) {
+			t.Errorf("with the secret %s, got %s", secret, got)
+		}
+	}
+	for _, c := range [][2]string{
+		{"hunter2", `{"description": "uses hunter2"}`}, {"correct-horse-battery", `{"description": "correct-horse-battery"}`},
+		{"catalog", `{"description": "sent Bearer catalog"}`}, {"catalog", `{"uri": "db://me:catalog@host"}`}, {"catalog", `{"api_key": "catalog"}`},
+		{"catalog", `{"description": "password=catalog"}`}, {"catalog", `{"error": {"data": {"seen": ["catalog"]}}}`},
+	} {
+		if got := string(setOf(c[0]).JSON([]byte(c[1]))); strings.Contains(got, c[0]) {
+			t.Errorf("got %s", got)
+		}
+	}
 }

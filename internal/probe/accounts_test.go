@@ -1,0 +1,87 @@
+package probe_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/passmcp/passmcp-action/internal/check"
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/probes"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+func TestMain(m *testing.M) { ct.Main(m) }
+
+func accountOf(r *record.Record, p *probes.Probe) record.Account {
+	return check.NewEvidence(r).Account(p)
+}
+
+func TestNoProbeIsDroppedOnAServerThatWorks(t *testing.T) {
+	const token = "shelf-token-5c1e07b9"
+	only := func(phase settings.Phase) func(*ct.Rig) {
+		return func(r *ct.Rig) { r.Target.Settings.Phases = []settings.Phase{phase} }
+	}
+	for _, setup := range []ct.Setup{ct.HTTP, ct.StatelessHTTP, ct.DualHTTP, ct.SSE, ct.Stdio, ct.DualStdio} {
+		rigs := map[string]*ct.Rig{"open": ct.Start(t, setup, nil), "scan": ct.Start(t, setup, nil, ct.Scanning)}
+		if setup.Transport != mcp.Stdio {
+			rigs["guarded"] = ct.Start(t, setup, fake.RequiringToken(token), ct.WithToken(token), ct.Secure)
+			rigs["auth alone"] = ct.Start(t, setup, fake.RequiringToken(token), ct.WithToken(token), only(settings.Auth))
+			rigs["scan of a guarded one"] = ct.Start(t, setup, fake.RequiringToken(token), ct.Scanning)
+		}
+		for name, rig := range rigs {
+			t.Run(setup.String()+" "+name, func(t *testing.T) {
+				t.Parallel()
+				probed := rig.Probe()
+				ran := map[settings.Phase]bool{}
+				for _, end := range record.PhaseFact.All(probed) {
+					ran[end.Value.Phase] = end.Value.Skipped == "" && probed.Settings.Selects(end.Value.Phase)
+				}
+				for _, p := range probes.All() {
+					account := accountOf(probed, p)
+					if ran[p.Phase] && account.Dropped || (account.State == record.Sent) == (account.Reason != "") {
+						t.Errorf("%+v", account)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestTheRecordSaysWhatBecameOfEachProbe(t *testing.T) {
+	probed := ct.Start(t, ct.HTTP, breakingAt("passmcp_no_such_tool", true, breakdowns["throws"]), func(r *ct.Rig) { r.Target.Settings.Pacing.Concurrency = 1 }).Probe()
+	for p, want := range map[*probes.Probe]record.Account{
+		probes.UnknownMethod: {State: record.Sent},
+		probes.WrongRouting:  {State: record.NotApplicable, Reason: "no session is on 2026-07-28"},
+		probes.Listen:        {State: record.NotApplicable, Reason: "no session is on 2026-07-28"},
+		probes.BogusSession:  {State: record.NotSent, Reason: "the server stopped answering at", Dropped: true},
+		probes.CallTool:      {State: record.NotSent, Reason: "the run stopped in the Protocol phase", Dropped: true},
+		probes.Burst:         {State: record.NotSent, Reason: "--concurrency turns the burst off"},
+	} {
+		if got := accountOf(probed, p); got.State != want.State || got.Dropped != want.Dropped || !strings.HasPrefix(got.Reason, want.Reason) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
+func TestEachProbeHasItsOwnLabelAndSaysWhatItSends(t *testing.T) {
+	seen := map[record.Label]bool{}
+	for _, p := range probes.All() {
+		if seen[p.Label] || p.Label == "" || p.Requests == nil || !slices.Contains(settings.Phases, p.Phase) {
+			t.Errorf("%+v", p)
+		}
+		seen[p.Label] = true
+	}
+}
+
+func TestAProbeKeepsItsLabelAndNamesItsAnswer(t *testing.T) {
+	const token = "shelf-token-5c1e07b9"
+	probed := ct.Start(t, ct.HTTP, fake.RequiringToken(token), ct.WithToken(token)).Probe()
+	answers := check.NewEvidence(probed).Answers(probes.GarbageToken)
+	if len(answers) != 1 || answers[0].Label != record.Initialize || answers[0].Identity != record.InvalidToken || probed.Event(answers[0].Control).Identity != record.Anonymous {
+		t.Errorf("got %+v", answers)
+	}
+}

@@ -1,0 +1,186 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+// Client is one connection to the server, in one revision and under one identity. On stdio it has its own process.
+type Client struct {
+	Server *Server
+	// Number tells the client's events from the others'.
+	Number   int
+	Identity record.Identity
+	// Pingless says that the usual liveness call got no result, and IgnoresUnknown that an unknown method got no answer.
+	Pingless, IgnoresUnknown atomic.Bool
+
+	// kind names the transport.
+	kind string
+	// tokenInURL says that the identity's token is in the transport's URL, and so in no header.
+	tokenInURL bool
+
+	// mu guards what the reader of a shared stream needs while the connection is still opening.
+	mu  sync.Mutex
+	now state
+
+	monitor atomic.Pointer[monitor]
+	// onMessage, if set, sees each message of the connection as it arrives.
+	onMessage atomic.Pointer[func(gjson.Result)]
+
+	lastID, answers atomic.Int64
+	answering       sync.WaitGroup
+	closing         sync.Once
+	closed          atomic.Bool
+}
+
+// state is the part of a client that changes as it opens.
+type state struct {
+	transport           wire.Transport
+	revision, sessionID string
+	// opening is the answered initialize or server/discover.
+	opening      Reply
+	capabilities mcp.Capabilities
+}
+
+func (s *Server) newClient(identity record.Identity, kind string) *Client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := &Client{Server: s, Number: len(s.clients) + 1, Identity: identity, kind: kind}
+	if kind == mcp.Streamable {
+		c.now.transport = &wire.Streamable{HTTP: s.HTTP, URL: s.Target.URL.String()}
+	}
+	s.clients = append(s.clients, c)
+	return c
+}
+
+// WithTokenInURL returns an unopened client that carries an identity's token in the query, and none in a header.
+func (s *Server) WithTokenInURL(identity record.Identity) *Client {
+	address := *s.Target.URL
+	if address.RawQuery != "" {
+		address.RawQuery += "&"
+	}
+	address.RawQuery += "access_token=" + url.QueryEscape(s.Token(identity))
+	c := s.newClient(identity, mcp.Streamable)
+	c.tokenInURL = true
+	c.update(func(now *state) { now.transport = &wire.Streamable{HTTP: s.HTTP, URL: address.String()} })
+	return c
+}
+
+func (c *Client) state() state {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.now
+}
+
+func (c *Client) update(change func(*state)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.now)
+}
+
+// Peer returns what is known of the other end.
+func (c *Client) Peer() message.Peer {
+	now := c.state()
+	return message.Peer{Transport: c.kind, Revision: now.revision, Capabilities: now.capabilities, HasSessionID: now.sessionID != "", Pingless: c.Pingless.Load()}
+}
+
+// Opening returns the exchange that opened the connection. It has no event if none did.
+func (c *Client) Opening() Reply { return c.state().opening }
+
+// IsOpen reports whether initialize or server/discover has succeeded.
+func (c *Client) IsOpen() bool { return c.Opening().Event != nil }
+
+// IssuedID returns the session id that the server gave the client, in a header or in the endpoint of HTTP+SSE.
+func (c *Client) IssuedID() string {
+	stream, ok := c.state().transport.(*wire.SSE)
+	if !ok {
+		return c.Opening().raw.ResponseHeader.Get("Mcp-Session-Id")
+	}
+	if endpoint, err := url.Parse(stream.Endpoint); err == nil {
+		for key, values := range endpoint.Query() {
+			if authmeta.IsSessionKey(key) {
+				return values[0]
+			}
+		}
+	}
+	return ""
+}
+
+// unsolicited logs a line of a shared stream that answers no waiting request.
+func (c *Client) unsolicited(line []byte) {
+	s, revision := c.Server, c.state().revision
+	body := observe.Body(observe.Message{Raw: line, Revision: revision, AfterContent: s.askedForContent.Load(), Capture: s.Settings.CaptureBodies})
+	s.Add(&record.Event{
+		Kind: record.Unsolicited, Label: record.Label(record.Unsolicited), Connection: c.Number, Revision: revision,
+		ResponseBytes: len(line), Received: []record.Body{body},
+	})
+	c.answerIfRequest(line)
+}
+
+// maxAnswers keeps a server that floods us with requests from making us flood it back.
+const maxAnswers = 100
+
+// answerIfRequest answers a ping, and declines any other request, since we declare no client capability.
+func (c *Client) answerIfRequest(raw []byte) {
+	received := gjson.ParseBytes(raw)
+	if watch := c.onMessage.Load(); watch != nil {
+		(*watch)(received)
+	}
+	id := received.Get("id")
+	if !received.Get("method").Exists() || id.Type == gjson.Null || !json.Valid(raw) || c.answers.Add(1) > maxAnswers {
+		return
+	}
+	answer := message.Object{"jsonrpc": "2.0", "id": json.RawMessage(id.Raw), "result": struct{}{}}
+	if received.Get("method").String() != "ping" {
+		delete(answer, "result")
+		answer["error"] = message.Object{"code": mcp.MethodNotFound, "message": "this client offers no such capability"}
+	}
+	if c.state().transport != nil {
+		c.answering.Go(func() { c.Send(message.Request{Label: record.Answer, Frame: message.JSON(answer), Notification: true}) })
+	}
+}
+
+// deleteTimeout bounds the DELETE that only tidies up.
+const deleteTimeout = 2 * time.Second
+
+// Close ends the session or process. It is safe to call twice.
+func (c *Client) Close() {
+	c.closing.Do(func() {
+		now := c.state()
+		if c.closed.Store(true); now.transport == nil {
+			return
+		}
+		if now.sessionID != "" {
+			ctx, cancel := context.WithTimeout(c.Server.ctx, deleteTimeout)
+			defer cancel()
+			c.SendContext(ctx, message.WithoutBody(record.EndSession, http.MethodDelete))
+		}
+		now.transport.Close()
+		c.answering.Wait()
+		if stdio, ok := now.transport.(*wire.Stdio); ok {
+			exit := record.ExitFact.Note(stdio.Exit())
+			exit.Connection = c.Number
+			c.Server.Add(exit)
+		}
+	})
+}
+
+// EndSession asks the server to forget the session. The client keeps the id while then runs, and drops it afterwards.
+func (c *Client) EndSession(then func(deleted Reply)) {
+	defer c.update(func(now *state) { now.sessionID = "" })
+	then(c.Send(message.WithoutBody(record.EndSession, http.MethodDelete)))
+}

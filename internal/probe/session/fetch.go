@@ -1,0 +1,66 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
+)
+
+// maxPageLength is how much the record keeps of a page that is not JSON. An error page shows its trace early.
+const maxPageLength = 16 << 10
+
+// Fetch is a request outside MCP, such as one for metadata or a token. It holds nothing of the user's unless it is given it.
+type Fetch struct {
+	Label record.Label
+	// Phase, if set, is the one to file it under, for a request that is made in the background.
+	Phase settings.Phase
+	// Verb is GET if empty.
+	Verb, URL string
+	Header    http.Header
+	Body      []byte
+	// Follows lets redirects lead anywhere that the dial guard allows.
+	Follows bool
+}
+
+// Fetch makes a request outside MCP and logs it. As with MCP's own, a 429 says nothing of the request.
+func (s *Server) Fetch(ctx context.Context, f Fetch) Reply {
+	out := wire.Request{Method: cmp.Or(f.Verb, http.MethodGet), URL: f.URL, Body: f.Body}
+	out.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {s.userAgent()}}
+	maps.Copy(out.Header, f.Header)
+	send := s.HTTP.Fetch
+	if f.Follows {
+		send = s.HTTP.FetchPublic
+	}
+	for try, earlier := 1, 0; ; try++ {
+		event := s.Add(&record.Event{Kind: record.Exchange, Label: f.Label, Phase: f.Phase, Retries: earlier})
+		raw := send(ctx, out)
+		head := *raw
+		head.Received = nil
+		s.fill(event, out, &head)
+		for _, body := range raw.Received {
+			kept := observe.Verbatim(body)
+			kept.Text = excerpt.Of(kept.Text, maxPageLength)
+			event.ResponseBytes, event.Received = len(body), []record.Body{kept}
+		}
+		if raw.Status != http.StatusTooManyRequests || try == maxThrottledTries {
+			return Reply{event, raw}
+		}
+		event.SetAside, earlier = record.Throttled, event.Seq
+		backOff(ctx, event, try)
+	}
+}
+
+// Body returns the body of an exchange outside MCP, as the server sent it.
+func (p Reply) Body() []byte {
+	if len(p.raw.Received) == 0 {
+		return nil
+	}
+	return p.raw.Received[0]
+}

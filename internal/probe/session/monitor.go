@@ -1,0 +1,230 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+const (
+	aliveLimit = 10 * time.Second
+	// recoveryPause lets a server that was only overloaded recover before its second chance.
+	recoveryPause = 300 * time.Millisecond
+	maxSuspected  = 3
+)
+
+// monitor tells a request that broke off from a server that is gone. Once it is gone nothing more is sent or waited
+// for, so that one cause gives one finding and one wait.
+type monitor struct {
+	// sessions are the open clients that can ask whether the server is alive.
+	sessions []*Client
+	// expendable marks a process that is ours to break. The request that broke it keeps its failure.
+	expendable bool
+	// lost ends, with the reason, when the server is gone.
+	lost context.Context
+	lose context.CancelCauseFunc
+
+	// checking is held while the server is asked whether it is alive, and new requests wait for it.
+	checking  sync.Mutex
+	confirmed time.Time
+	culprit   *record.Event
+
+	mu       sync.Mutex
+	inFlight map[*record.Event]bool
+}
+
+func newMonitor(sessions ...*Client) *monitor {
+	m := &monitor{sessions: sessions, inFlight: map[*record.Event]bool{}}
+	m.lost, m.lose = context.WithCancelCause(context.Background())
+	return m
+}
+
+// Monitor starts to notice when the server is gone: all of it over HTTP, and each session's process over stdio.
+func (s *Server) Monitor(sessions []*Client) {
+	if !s.Target.IsStdio() {
+		s.monitor.Store(newMonitor(sessions...))
+		return
+	}
+	for _, c := range sessions {
+		c.monitor.Store(newMonitor(c))
+	}
+}
+
+// Risking does something that may break the client's process, and returns the request that did, or nil.
+func (c *Client) Risking(work func()) (culprit *record.Event) {
+	m := newMonitor(c)
+	m.expendable = true
+	c.monitor.Store(m)
+	if work(); m.isLost() {
+		return m.culprit
+	}
+	c.monitor.Store(nil)
+	return nil
+}
+
+// Lost says why the client's server is gone. It is nil while it is there.
+func (c *Client) Lost() error {
+	if m := c.activeMonitor(); m != nil {
+		return context.Cause(m.lost)
+	}
+	return nil
+}
+
+// IsOver reports whether nothing more can be learnt from the client.
+func (c *Client) IsOver() bool { return c.Server.ctx.Err() != nil || c.Lost() != nil }
+
+func (c *Client) activeMonitor() *monitor { return cmp.Or(c.monitor.Load(), c.Server.monitor.Load()) }
+
+func (m *monitor) isLost() bool { return m.lost.Err() != nil }
+
+// exchange makes an exchange and fills in its event, unless the server is gone.
+func (c *Client) exchange(ctx context.Context, event *record.Event, out wire.Request) Reply {
+	s, m, transport := c.Server, c.activeMonitor(), c.state().transport
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if m == nil || event.Label == record.AliveCheck || c.closed.Load() && !m.isLost() {
+		return s.fill(event, out, transport.Send(ctx, out))
+	}
+	m.checking.Lock()
+	lost := m.isLost()
+	m.checking.Unlock()
+	if lost {
+		if out.OnSent != nil {
+			out.OnSent() // the sender may be waiting for it
+		}
+		return s.fill(event, out, &wire.Exchange{Failure: m.halted()})
+	}
+	defer context.AfterFunc(m.lost, func() { stop(context.Cause(m.lost)) })()
+	if method := event.RPC.Method; method != "" && method != "subscriptions/listen" {
+		defer m.track(event)()
+	}
+	answer := s.fill(event, out, transport.Send(ctx, out))
+	if m.looksGone(c, answer) {
+		m.examine(event)
+	} else if answer.Failed(record.Halted) {
+		m.blame(event)
+	}
+	return answer
+}
+
+func (m *monitor) halted() *record.Failure {
+	return &record.Failure{Kind: record.Halted, Message: context.Cause(m.lost).Error()}
+}
+
+func (m *monitor) track(event *record.Event) (done func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.inFlight[event] = true
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.inFlight, event)
+	}
+}
+
+// suspects returns the requests in flight, oldest first.
+func (m *monitor) suspects(failed *record.Event) []*record.Event {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	all := maps.Clone(m.inFlight)
+	all[failed] = true
+	return slices.SortedFunc(maps.Keys(all), func(a, b *record.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+}
+
+// looksGone reports whether an answer is one that a dead, stuck or restarted server gives.
+func (m *monitor) looksGone(c *Client, answer Reply) bool {
+	if answer.Status == http.StatusNotFound {
+		// In the last phase we end sessions ourselves.
+		inLiveSession := c.state().sessionID != "" && slices.Contains(m.sessions, c) && answer.Phase != settings.Resilience
+		return inLiveSession && answer.IsPlain()
+	}
+	isPage := answer.Status == http.StatusOK && answer.RPC.ID != nil && answer.MediaType() == "text/html" && !answer.Reply().Exists()
+	return isPage || answer.Failed(record.TimedOut, record.Closed, record.Unreachable) || answer.Status >= http.StatusInternalServerError
+}
+
+// examine asks whether the server is alive after an exchange broke off. If not, that exchange says nothing of its request.
+func (m *monitor) examine(failed *record.Event) {
+	noticed := time.Now()
+	m.checking.Lock()
+	defer m.checking.Unlock()
+	if !m.isLost() && m.confirmed.Before(noticed) {
+		suspects := m.suspects(failed)
+		if last, gone := m.checkAlive(); gone {
+			m.declareLost(last, suspects)
+		}
+		m.confirmed = time.Now()
+	}
+	if m.isLost() && failed != m.culprit {
+		failed.Failure = m.halted()
+	}
+}
+
+// blame gives the request that broke an expendable process its failure, if we stopped waiting for it first.
+func (m *monitor) blame(halted *record.Event) {
+	m.checking.Lock()
+	defer m.checking.Unlock()
+	if halted == m.culprit {
+		halted.Failure = &record.Failure{Kind: record.TimedOut, Message: "the process stopped answering"}
+	}
+}
+
+func (m *monitor) checkAlive() (last Reply, gone bool) {
+	for _, c := range m.sessions {
+		if c.closed.Load() {
+			continue
+		}
+		last, gone = m.ask(c)
+		if mayRecover := gone && c.kind != mcp.Stdio && !last.Failed(record.TimedOut); mayRecover && wire.Sleep(c.Server.ctx, recoveryPause) == nil {
+			last, gone = m.ask(c)
+		}
+		if gone {
+			break
+		}
+	}
+	return last, gone
+}
+
+// ask asks in two ways, since the server may be there and only ignore one of them.
+func (m *monitor) ask(c *Client) (liveness Reply, gone bool) {
+	ctx, stop := context.WithCancelCause(c.Server.Within(aliveLimit))
+	defer stop(nil)
+	var listed Reply
+	sending := func(into *Reply, q message.Request) func() {
+		return func() {
+			if *into = c.SendContext(ctx, q); !m.looksGone(c, *into) {
+				stop(wire.ErrEnough)
+			}
+		}
+	}
+	peer := c.Peer()
+	Together(sending(&liveness, peer.Liveness(record.AliveCheck)), sending(&listed, message.Request{Label: record.AliveCheck, Method: peer.FirstList().Method}))
+	return liveness, ctx.Err() == nil
+}
+
+func (m *monitor) declareLost(last Reply, suspects []*record.Event) {
+	var names []string
+	for _, e := range suspects[:min(len(suspects), maxSuspected)] {
+		names = append(names, fmt.Sprintf("%s (%s)", record.Reference(e.Seq), strings.TrimSpace(cmp.Or(e.RPC.Method, string(e.Label))+" "+e.Subject)))
+	}
+	reason := "the server stopped answering at " + strings.Join(names, " or ")
+	if m.expendable {
+		m.culprit = suspects[0]
+	} else {
+		last.After = suspects[0].Seq
+		record.LostFact.Set(&last.Facts, reason)
+	}
+	m.lose(errors.New(reason + ": the next request got " + last.Outcome()))
+}

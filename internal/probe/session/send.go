@@ -1,0 +1,196 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+const (
+	maxThrottledTries = 4
+	// ThrottleDelay is the first wait after a 429 that names none. It doubles.
+	ThrottleDelay = 500 * time.Millisecond
+)
+
+var errThrottled = errors.New("the server kept answering 429 Too Many Requests; lower --rps, or raise its limit for this client")
+
+// Reply is a logged exchange, with what the record may not keep of it.
+type Reply struct {
+	*record.Event
+	raw *wire.Exchange
+}
+
+// FullResult returns the result of the JSON-RPC response as the server sent it.
+func (p Reply) FullResult() gjson.Result {
+	if p.raw == nil {
+		return gjson.Result{}
+	}
+	for _, raw := range slices.Backward(p.raw.Received) {
+		if received := record.View(raw); mcp.IsResponse(received) && gjson.ValidBytes(raw) {
+			return received.Get("result")
+		}
+	}
+	return gjson.Result{}
+}
+
+// Send sends a request and logs the exchange. A 429 says nothing of the request, so it waits and sends it again.
+func (c *Client) Send(q message.Request) Reply { return c.send(c.Server.ctx, q, nil) }
+
+// SendContext is Send under a context that derives from the server's.
+func (c *Client) SendContext(ctx context.Context, q message.Request) Reply {
+	return c.send(ctx, q, nil)
+}
+
+// SendOnce is SendContext that takes a 429 for the answer.
+func (c *Client) SendOnce(ctx context.Context, q message.Request) Reply {
+	return c.sendOnce(ctx, q, nil)
+}
+
+// send calls onSent, if it is set, once the frame is written or the response headers are in.
+func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Reply {
+	for try := 1; ; try++ {
+		answer := c.sendOnce(ctx, q, onSent)
+		if answer.Status != http.StatusTooManyRequests {
+			return answer
+		}
+		if answer.SetAside, q.Retries = record.Throttled, answer.Seq; try == maxThrottledTries {
+			c.Server.halt(errThrottled)
+			return answer
+		}
+		backOff(c.Server.ctx, answer.Event, try)
+	}
+}
+
+// backOff waits after a 429 that names no time. One that does is obeyed by the transport.
+func backOff(ctx context.Context, throttled *record.Event, try int) {
+	if _, named := wire.RetryAfter(throttled.ResponseHeaders.Get("Retry-After"), time.Now()); !named {
+		_ = wire.Sleep(ctx, ThrottleDelay<<(try-1)) // the next try sees a halt
+	}
+}
+
+func (c *Client) sendOnce(ctx context.Context, q message.Request, onSent func()) Reply {
+	s, now := c.Server, c.state()
+	out := c.build(q, now)
+	if out.OnSent = onSent; observe.AsksForContent(q.Method) && q.Subject != "" {
+		s.expectContent()
+	}
+	event := &record.Event{
+		Kind: record.Exchange, Label: q.Label, Subject: q.Subject, Connection: c.Number, Revision: now.revision, Identity: cmp.Or(q.As, c.Identity),
+		Control: q.Control, After: q.After, Retries: q.Retries, RPC: record.RPC{Method: q.Method, ID: out.ID},
+	}
+	if q.Flaw != "" {
+		record.FlawFact.Set(&event.Facts, q.Flaw)
+	}
+	if s.Add(event); s.Watcher != nil && !q.Notification {
+		defer s.Watcher.During(event)()
+	}
+	return c.exchange(ctx, event, out)
+}
+
+// build turns a request into the bytes and headers that the client's revision and transport call for.
+func (c *Client) build(q message.Request, now state) wire.Request {
+	out := wire.Request{Body: q.Frame, Method: q.Verb, Host: q.Host, OnMessage: c.answerIfRequest}
+	switch {
+	case q.ID != "":
+		out.ID = []byte(q.ID)
+	case q.Notification:
+	case q.Frame != nil:
+		out.Invalid = true
+	default:
+		out.ID = strconv.AppendInt(nil, c.lastID.Add(1), 10)
+	}
+	if q.Frame == nil {
+		out.Body = q.Encode(out.ID, now.revision)
+	}
+	if c.kind == mcp.Stdio {
+		return out
+	}
+	out.Header = c.headers(q, now)
+	for name, value := range q.Headers {
+		if out.Header.Del(name); value != "" {
+			out.Header.Set(name, value)
+		}
+	}
+	return out
+}
+
+// namedBy gives the parameter that the Mcp-Name header repeats.
+var namedBy = map[string]string{"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
+
+func (c *Client) headers(q message.Request, now state) http.Header {
+	identity := cmp.Or(q.As, c.Identity)
+	if q.Bare || c.tokenInURL {
+		identity = record.Anonymous
+	}
+	header := c.Server.Headers(identity)
+	if q.Bare {
+		return header
+	}
+	header.Set("Content-Type", "application/json")
+	header.Set("Accept", "application/json, text/event-stream")
+	if now.sessionID != "" {
+		header.Set("Mcp-Session-Id", now.sessionID)
+	}
+	if mcp.VersionHeader.In(now.revision) && q.Method != "initialize" {
+		header.Set("MCP-Protocol-Version", now.revision)
+	}
+	if mcp.RoutingHeaders.In(now.revision) && q.Method != "" {
+		header.Set("Mcp-Method", q.Method)
+		if name, ok := q.Params[namedBy[q.Method]].(string); ok {
+			header.Set("Mcp-Name", message.HeaderValue(name))
+		}
+		for name, value := range q.Routing {
+			header.Set(name, value)
+		}
+	}
+	return header
+}
+
+// fill writes an exchange into its event.
+func (s *Server) fill(event *record.Event, out wire.Request, exchange *wire.Exchange) Reply {
+	s.addSessionSecret(exchange.ResponseHeader.Get("Mcp-Session-Id"))
+	event.Method, event.URL, event.Status = exchange.Method, exchange.URL, exchange.Status
+	event.RequestHeaders, event.ResponseHeaders = flatten(exchange.RequestHeader), flatten(exchange.ResponseHeader)
+	if out.Host != "" && event.RequestHeaders != nil {
+		event.RequestHeaders["host"] = out.Host
+	}
+	event.Redirects, event.Timings, event.Failure = exchange.Redirects, exchange.Timings, exchange.Failure
+	if event.RequestBytes = len(out.Body); event.RequestBytes > 0 {
+		event.Request = observe.Verbatim(out.Body)
+	}
+	if len(exchange.EventIDs) > 0 {
+		record.EventIDsFact.Set(&event.Facts, exchange.EventIDs)
+	}
+	for _, raw := range exchange.Received {
+		event.ResponseBytes += len(raw)
+		event.Received = append(event.Received, observe.Body(observe.Message{
+			Raw: raw, Method: event.RPC.Method, ID: event.RPC.ID, Revision: event.Revision,
+			AfterContent: s.askedForContent.Load(), Capture: s.Settings.CaptureBodies,
+		}))
+	}
+	return Reply{event, exchange}
+}
+
+func flatten(header http.Header) record.Headers {
+	if len(header) == 0 {
+		return nil
+	}
+	flat := make(record.Headers, len(header))
+	for name, values := range header {
+		flat[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	return flat
+}

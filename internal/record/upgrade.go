@@ -1,0 +1,59 @@
+package record
+
+import (
+	"slices"
+	"strings"
+)
+
+// upgradeFrom1 gives the events of a version 1 record the fields that say the same today. Version stays 1, since such
+// a record has no accounts of its probes.
+func (r *Record) upgradeFrom1() {
+	for _, e := range r.Events {
+		_, foundLost := e.Facts[string(LostFact)]
+		// Version 1 wrote over the label of what it set aside, and had Control for After and Retries too.
+		switch {
+		case e.Label == "throttled":
+			e.SetAside = Throttled
+		case e.Label == "queued":
+			e.SetAside = Queued
+		case e.Label == "empty-cursor":
+			e.SetAside = PastLastPage
+		case e.Label == "get-stream":
+			e.Control, e.Retries = 0, e.Control
+		case foundLost:
+			e.Label, e.Control, e.After = AliveCheck, 0, e.Control
+		case slices.Contains([]Label{Fence, OwnSession, "ended-session", "after-cancel"}, e.Label):
+			e.Control, e.After = 0, e.Control
+		}
+		if e.Failed(Guarded) {
+			e.Failure.Rule = guardRuleIn(e.Failure.Message)
+		}
+		if plan, ok := CallPlanFact.Get(e.Facts); ok {
+			plan.AllowFlag = allowFlagIn(plan.NotCalled)
+			CallPlanFact.Set(&e.Facts, plan)
+		}
+	}
+}
+
+// Version 1 had these two only in words.
+
+func guardRuleIn(message string) GuardRule {
+	switch {
+	case strings.Contains(message, "--only-named-hosts"):
+		return NotNamed
+	case strings.Contains(message, "cloud metadata"):
+		return MetadataAddress
+	}
+	return PrivateAddress
+}
+
+func allowFlagIn(reasons map[string]string) string {
+	for _, flag := range []string{"--allow-mutations", "--allow-destructive"} {
+		for _, reason := range reasons {
+			if strings.Contains(reason, flag) {
+				return flag
+			}
+		}
+	}
+	return ""
+}
