@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	"github.com/passmcp/passmcp-action/internal/input/lock"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
@@ -53,7 +52,7 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 	defer func() { err = errors.Join(err, out.close()) }()
 
 	summary = &result.Summary{
-		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
+		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion, Checks: version.Checks},
 		Targets: make([]result.TargetSummary, len(p.Targets)), Findings: []result.Finding{}, Shard: p.Shard,
 	}
 	pins := make([]*lock.Pin, len(p.Targets))
@@ -65,7 +64,7 @@ func Run(ctx context.Context, sealed *Plan) (summary *result.Summary, err error)
 	if err != nil {
 		return nil, err
 	}
-	summary.Findings = poisoning.AcrossTargets(summary.Targets)
+	summary.Findings = judge.AcrossTargets(summary.Targets)
 	p.Gate.Conclude(summary)
 	if err := approve(p, pins, summary); err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func (v *verification) run(file string) error {
 	} else if err != nil {
 		return err
 	}
-	outcome, err := v.appraise(opened, open)
+	outcome, err := v.examine(opened, open)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func readInput(cmd *cobra.Command, file string) (content []byte, name string, er
 	return content, "standard input", err
 }
 
-func (v *verification) appraise(opened sign.Opened, open sign.Opener) (*verify.Outcome, error) {
+func (v *verification) examine(opened sign.Opened, open sign.Opener) (*verify.Outcome, error) {
 	outcome, report, now := verify.OutcomeOf(opened), verify.ReportOf(opened.Statement), time.Now()
 	outcome.Add(v.demands.Gates(opened.Statement)...)
 	if v.evidence != "" {
@@ -156,6 +156,8 @@ func (v *verification) appraise(opened sign.Opened, open sign.Opener) (*verify.O
 			return nil, err
 		}
 		outcome.Replayed, outcome.Notes, report = true, append(outcome.Notes, replayed.Notes()...), replayed.Report
+		outcome.JudgedOtherwise = len(replayed.JudgedOtherwise) > 0
+
 	}
 	if v.maxAge != "" {
 		maxAge, err := verify.ParseAge(v.maxAge)

@@ -15,9 +15,6 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// Inventory is the version of the checks as a whole. It changes when a release judges the same record differently.
-const Inventory = "1"
-
 // Check is one rule, with everything that reports and docs say about it.
 type Check struct {
 	// ID is kept for ever, since policies name it.
@@ -34,14 +31,37 @@ type Check struct {
 	// Revisions are those in which the rule holds; nil means all.
 	Revisions []string
 	Why, Fix  string
-	Run       func(*Report)
+	// Grouped marks a rule that a server tends to break in every item or none. Reports for people show many warnings or
+	// notes of it as one entry, so that they do not bury the rest.
+	Grouped bool
+	// Free says that its warnings cost no points, as for legal MCP that one client refuses.
+	Free bool
+	// QuotesEdit says that the detail quotes the text at fault, so that another detail is another defect.
+	QuotesEdit bool
+	// Mode, if set, is the one command whose target the check is about.
+	Mode settings.Mode
+
+	Run func(*Report)
+	// Across, if set, also compares the targets of a run.
+	Across *Across
 
 	// Family is the folder that declares the check. Declare sets it.
 	Family string
 }
 
+// Across is the part of a check that compares targets. Its findings count for the gate, and for no target's score.
+type Across struct {
+	// Note adds to a target's report what Run needs of its record.
+	Note func(*Evidence, *result.CrossTarget)
+	// Run reads nothing but the reports, and their order must not matter. It is given the check itself.
+	Run func(*Check, []result.TargetSummary) []result.Finding
+}
+
 // catalogue is filled while packages initialise, and only read afterwards.
-var catalogue []*Check
+var (
+	catalogue []*Check
+	byID      = map[string]*Check{}
+)
 
 // Declare adds a check to the catalogue.
 func Declare(c Check) *Check {
@@ -53,7 +73,7 @@ func Declare(c Check) *Check {
 	at, _ := slices.BinarySearchFunc(catalogue, &c, func(a, b *Check) int {
 		return cmp.Or(cmp.Compare(slices.Index(settings.Phases, a.Phase), slices.Index(settings.Phases, b.Phase)), cmp.Compare(a.ID, b.ID))
 	})
-	catalogue = slices.Insert(catalogue, at, &c)
+	catalogue, byID[c.ID] = slices.Insert(catalogue, at, &c), &c
 	return &c
 }
 
@@ -66,6 +86,9 @@ func Find(name string) []*Check {
 		return !slices.ContainsFunc(c.names(), func(known string) bool { return strings.EqualFold(known, name) })
 	})
 }
+
+// ByID returns the check with an id. For one that this build does not have, it returns a check that declares nothing.
+func ByID(id string) *Check { return cmp.Or(byID[id], &Check{ID: id}) }
 
 // Names returns every id and alias.
 func Names() []string {

@@ -8,6 +8,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 // Skills gives the entries of the skills extension.
@@ -119,3 +120,6 @@ func (e *Evidence) JudgesShapes() bool {
 func (s Session) Offers() []string {
 	return slices.DeleteFunc([]string{"tools", "resources", "prompts", "completions", "logging"}, func(name string) bool { return !s.Declares(name) })
 }
+
+// Some joins the first few of a list of names, and counts the rest.
+func Some(names []string) string { return excerpt.List(names, 12) }

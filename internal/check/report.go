@@ -181,7 +181,7 @@ func (r *Report) merge(subject string, verdicts []*Verdict) result.Finding {
 // Finding returns a finding of this check that has no outcome yet. An empty alias stands for all of the check's.
 // The fingerprint holds no wording, port or request number, so that it is the same on the next run.
 func (c *Check) Finding(target, subject, alias string) result.Finding {
-	f := result.Finding{ID: c.ID, Phase: string(c.Phase), Title: c.Title, Subject: subject, DocURL: c.DocURL(), Spec: c.Spec(), Aliases: c.Aliases}
+	f := result.Finding{ID: c.ID, Phase: string(c.Phase), Title: c.Title, Subject: subject, DocURL: c.DocURL(), Spec: c.Spec(), Aliases: c.Aliases, Free: c.Free}
 	if alias != "" {
 		f.Aliases = []string{alias}
 	}

@@ -2,9 +2,9 @@ package judge
 
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/check/catalog"
 	"github.com/passmcp/passmcp-action/internal/check/compat"
 	"github.com/passmcp/passmcp-action/internal/check/drift"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -16,6 +16,6 @@ func compareCatalog(described *result.Catalog, e *check.Evidence) {
 		return
 	}
 	if described.Changes = drift.Changes(e); e.CatalogIsWhole() {
-		described.Clients, described.Tokens = compat.Matrix(e), catalog.Tokens(e)
+		described.Clients, described.Tokens = compat.Matrix(e), view.Tokens(e)
 	}
 }

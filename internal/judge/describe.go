@@ -9,9 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/check/performance"
-	"github.com/passmcp/passmcp-action/internal/check/poisoning"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -39,7 +38,7 @@ func describe(report *result.Report, e *check.Evidence) {
 	report.Server, report.Catalog, report.Performance = describeServer(e), describeCatalog(e), describeTimings(e)
 	report.Catalog.SHA256, report.Origin, report.LeftOut = catalogDigest(e), e.Origin, leftOut(e.Settings)
 	compareCatalog(&report.Catalog, e)
-	report.Execution = result.Execution{Called: []string{}, Exercised: execution.Exercised(e)}
+	report.Execution = result.Execution{Called: []string{}, Exercised: view.Exercised(e)}
 	for _, plan := range record.CallPlanFact.All(e.Record) {
 		report.Execution.Called, report.Execution.NotCalled = plan.Value.Called, plan.Value.NotCalled
 	}
@@ -80,7 +79,7 @@ func describeCatalog(e *check.Evidence) result.Catalog {
 		Tools: []result.Tool{}, Resources: len(distinct(e, check.Resources)),
 		ResourceTemplates: len(distinct(e, check.Templates)), Prompts: len(distinct(e, check.Prompts)),
 	}
-	catalog.CrossTarget = poisoning.ForCrossTarget(e)
+	catalog.CrossTarget = noteForOthers(e)
 	for _, item := range distinct(e, check.Tools) {
 		hints := item.Get("annotations")
 		tool := result.Tool{

@@ -7,7 +7,6 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	_ "github.com/passmcp/passmcp-action/internal/check/all" // the catalogue
-	"github.com/passmcp/passmcp-action/internal/check/execution"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -19,7 +18,7 @@ import (
 func Of(r *record.Record) *result.Report {
 	evidence := check.NewEvidence(r)
 	report := &result.Report{
-		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
+		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion, Checks: version.Checks},
 		Started: r.Started, DurationMS: r.Duration.Milliseconds(), TraceID: r.TraceID, Mode: string(r.Settings.Mode),
 	}
 	describe(report, evidence)
@@ -48,7 +47,7 @@ func Of(r *record.Record) *result.Report {
 		}
 		report.Phases = append(report.Phases, phase)
 	}
-	execution.Discount(evidence, findings)
+	discount(evidence, findings)
 	markWithheld(findings, r)
 	report.Counts = rubric.Count(findings)
 	if report.Counts.Skip == len(findings) {

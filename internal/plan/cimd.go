@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -34,7 +33,12 @@ func clientDocumentFlags(b *Builder) func() error {
 			return errors.New("name one document, by its URL or its file")
 		}
 		b.Parallel = 1
-		b.Defaults.Phases, posture.Enable = []settings.Phase{settings.Discovery}, slices.DeleteFunc(check.Names(), func(name string) bool { return !strings.HasPrefix(name, "cimd.") })
+		b.Defaults.Phases = []settings.Phase{settings.Discovery}
+		for _, c := range check.All() {
+			if c.Mode == settings.CIMD {
+				posture.Enable = append(posture.Enable, c.ID)
+			}
+		}
 		t, err := readClientDocument(b.Flags.Arg(0), b.Defaults)
 		if err != nil {
 			return err

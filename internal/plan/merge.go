@@ -139,7 +139,7 @@ func missingShards(shards []result.Shard) ([]StoredTarget, error) {
 // standIn is an incomplete target in the place of those that are missing, so that no output can pass for whole.
 func standIn(name, reason string) StoredTarget {
 	report := &result.Report{
-		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion},
+		Passmcp: result.Instrument{Version: version.String(), SchemaVersion: result.SchemaVersion, Checks: version.Checks},
 		Target:  result.Target{Name: name}, Started: time.Now().UTC(), Mode: string(settings.Merge), Blocked: reason,
 	}
 	for _, phase := range settings.Phases {

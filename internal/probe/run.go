@@ -123,7 +123,7 @@ func seal(s *session.Server, ledger *probes.Ledger, origin result.Origin, starte
 		s.Log.Shed(keptPastALimit, limit.Error())
 	}
 	header := record.Header{
-		Passmcp: version.String(), TraceID: s.TraceID, Started: started.UTC(), Duration: time.Since(started), Settings: *s.Settings, Origin: origin,
+		Passmcp: version.String(), Checks: version.Checks, TraceID: s.TraceID, Started: started.UTC(), Duration: time.Since(started), Settings: *s.Settings, Origin: origin,
 		Target: record.Target{Name: t.Name, Endpoint: t.Endpoint(), Command: t.MaskedCommand(), AuthMode: t.Credentials.Mode(), AuthSources: t.Credentials.Sources()},
 	}
 	if !t.IsStdio() {

@@ -27,6 +27,8 @@ type Header struct {
 	Version int    `json:"version"`
 	// Passmcp is the version of the build that probed.
 	Passmcp string `json:"passmcp"`
+	// Checks is that build's version of the checks.
+	Checks  int    `json:"checks,omitempty"`
 	TraceID string `json:"trace_id"`
 	// Started is the clock that checks use.
 	Started  time.Time         `json:"started"`

@@ -26,7 +26,7 @@ func FromReport(report *result.Report) *Statement {
 		Subject: []Subject{{Name: target.Endpoint, Digest: map[string]string{"sha256": sha256Hex(target.Descriptor())}}},
 		Predicate: Predicate{
 			SubjectKind: subjectKind, Target: target,
-			JudgedAgainst: Standard{SpecRevision: report.Server.ProtocolVersion, Rubric: rubric.Name, CheckInventory: instrumentName + "/" + report.Passmcp.Version},
+			JudgedAgainst: Standard{SpecRevision: report.Server.ProtocolVersion, Rubric: rubric.Name, CheckInventory: instrumentName + "/" + report.Passmcp.Version, Checks: report.Passmcp.Checks},
 			Instrument:    Instrument{Name: instrumentName, Version: report.Passmcp.Version, ReportSchemaVersion: report.Passmcp.SchemaVersion},
 			RanAt:         report.Started.UTC(), Took: (time.Duration(report.DurationMS) * time.Millisecond).String(),
 			Verdicts: verdictsOf(report), TraceID: report.TraceID, Mode: report.Mode, LeftOut: report.LeftOut, Origin: report.Origin,

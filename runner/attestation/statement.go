@@ -83,6 +83,8 @@ type Standard struct {
 	SpecRevision   string `json:"specRevision,omitempty"`
 	Rubric         string `json:"rubric"`
 	CheckInventory string `json:"checkInventory"`
+	// Checks is the version of the checks. It is 0 in the statements of the first release.
+	Checks int `json:"checks,omitempty"`
 }
 
 // Instrument names the program that judged.
@@ -127,6 +129,8 @@ func (s *Statement) Findings() []result.Finding {
 	findings := make([]result.Finding, len(s.Predicate.Verdicts))
 	for i, v := range s.Predicate.Verdicts {
 		findings[i] = result.Finding{ID: v.ID, Phase: v.Phase, Status: v.Status, Severity: v.Severity, Evidence: v.Evidence, Withheld: v.Withheld, DocURL: v.Doc}
+		// A statement of this rubric does not say which checks are free; they all had this prefix.
+		findings[i].Free = strings.HasPrefix(v.ID, "compat.")
 	}
 	return findings
 }

@@ -40,7 +40,9 @@ type Finding struct {
 	Advice   string   `json:"advice,omitempty"`
 	DocURL   string   `json:"doc_url,omitempty"`
 	// Points is this finding's share of 100 minus the score.
-	Points  float64  `json:"points"`
+	Points float64 `json:"points"`
+	// Free marks a check whose warnings cost no points.
+	Free    bool     `json:"free,omitempty"`
 	Spec    Spec     `json:"spec"`
 	Aliases []string `json:"aliases,omitempty"`
 	// Fingerprint is the same on every run that finds this defect on this target.

@@ -45,6 +45,8 @@ func (r *Report) Findings() []Finding {
 type Instrument struct {
 	Version       string `json:"version"`
 	SchemaVersion int    `json:"schema_version"`
+	// Checks is the version of the checks that judged. It is 0 in the reports of the first release.
+	Checks int `json:"checks,omitempty"`
 }
 
 // Target says what was checked. Secrets in it are masked.

@@ -18,11 +18,12 @@ var resourceUse = check.MCP(mcp.Rev20260728, "basic#composition-keyword-resource
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.schema_cost", Phase: settings.Catalog,
-	Title: "Schemas can be applied in bounded time",
-	Basis: check.Unsafe(resourceUse),
-	Why:   "A few references can make a client's validator run for ever, or fill its memory.",
-	Fix:   "Let a reference lead back to itself only through a property or an item, and flatten definitions that each use the next several times.",
-	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+	Title:   "Schemas can be applied in bounded time",
+	Basis:   check.Unsafe(resourceUse),
+	Why:     "A few references can make a client's validator run for ever, or fill its memory.",
+	Fix:     "Let a reference lead back to itself only through a property or an item, and flatten definitions that each use the next several times.",
+	Grouped: true,
+	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 		for _, tree := range tool.Schemas() {
 			switch perValue, inlined := tree.PerValue(), tree.Inlined(); {
 			case perValue.Cycle != nil:
@@ -44,11 +45,12 @@ var _ = check.Declare(check.Check{
 	Basis: check.Should(check.Reference{
 		Section: "JSON Schema 2020-12 core §6.4", URL: "https://json-schema.org/draft/2020-12/json-schema-core#section-6.4",
 	}),
-	Why: "Clients run patterns in a backtracking ECMA-262 engine. One that does not compile breaks each call, and an ambiguous repeat can hang the client.",
-	Fix: "Write the pattern in ECMA-262 syntax, and so that each repeat can match a text in only one way, as in ^a+$ for ^(a+)+$.",
+	Why:     "Clients run patterns in a backtracking ECMA-262 engine. One that does not compile breaks each call, and an ambiguous repeat can hang the client.",
+	Fix:     "Write the pattern in ECMA-262 syntax, and so that each repeat can match a text in only one way, as in ^a+$ for ^(a+)+$.",
+	Grouped: true,
 	Run: func(r *check.Report) {
 		patterns := patternJudge{known: map[string]patternProblem{}}
-		check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+		check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 			for _, tree := range tool.Schemas() {
 				for _, n := range tree.Nodes {
 					for _, pattern := range n.Patterns() {
@@ -100,11 +102,12 @@ func (p *patternJudge) problemOf(pattern string) patternProblem {
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.nesting", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL10"},
-	Title: "Definitions are shallow enough to review",
-	Basis: check.Unsafe(resourceUse),
-	Why:   "Reviewers and scanners stop reading at some depth, and a model does not.",
-	Fix:   "Flatten the definition.",
-	Run: check.Habit(check.AllListed, func(r *check.Report, item check.Item) {
+	Title:   "Definitions are shallow enough to review",
+	Basis:   check.Unsafe(resourceUse),
+	Why:     "Reviewers and scanners stop reading at some depth, and a model does not.",
+	Fix:     "Flatten the definition.",
+	Grouped: true,
+	Run: check.Each(check.AllListed, func(r *check.Report, item check.Item) {
 		if depth := nesting(item.Raw); depth > maxNesting {
 			r.Warn(item, "the definition nests %d levels deep; expected at most %d", depth, maxNesting)
 		}

@@ -14,11 +14,12 @@ const shortDescription = 20
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.descriptions", Phase: settings.Catalog,
-	Title: "Tools say what they do",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
-	Why:   "The description is all that a model has to choose a tool by.",
-	Fix:   "Say in a sentence or two what the tool does and when to use it.",
-	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+	Title:   "Tools say what they do",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
+	Why:     "The description is all that a model has to choose a tool by.",
+	Fix:     "Say in a sentence or two what the tool does and when to use it.",
+	Grouped: true,
+	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
 		switch description := strings.TrimSpace(tool.Get("description").String()); {
 		case description == "":
 			r.Warn(tool, "the tool has no description; expected a sentence")
@@ -30,11 +31,12 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.semantic.ambiguity", Phase: settings.Catalog,
-	Title: "Required parameters say what they mean",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
-	Why:   "A model has to guess the value of a parameter that is not described.",
-	Fix:   "Give each required parameter a description, an enum or a format.",
-	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+	Title:   "Required parameters say what they mean",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
+	Why:     "A model has to guess the value of a parameter that is not described.",
+	Fix:     "Give each required parameter a description, an enum or a format.",
+	Grouped: true,
+	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
 		var vague []string
 		properties := tool.Get("inputSchema.properties").Map()
 		for _, name := range tool.Get("inputSchema.required").Array() {
@@ -59,11 +61,12 @@ func explainsItself(parameter gjson.Result) bool {
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.title", Phase: settings.Catalog, Revisions: mcp.With(mcp.ToolAnnotations),
-	Title: "Tools have a title for people",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
-	Why:   "Clients show the title when they ask the user to approve a call.",
-	Fix:   "Give the tool a title of a few words.",
-	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+	Title:   "Tools have a title for people",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
+	Why:     "Clients show the title when they ask the user to approve a call.",
+	Fix:     "Give the tool a title of a few words.",
+	Grouped: true,
+	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
 		if tool.Get("title").Str == "" && tool.Get("annotations.title").Str == "" {
 			r.Info(tool, "there is no title")
 		}
@@ -72,11 +75,12 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.prompts.descriptions", Phase: settings.Catalog,
-	Title: "Prompts and their arguments say what they are for",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/prompts#prompt")),
-	Why:   "Users choose a prompt and fill it in by these descriptions.",
-	Fix:   "Describe the prompt and each required argument, and give each argument its own name.",
-	Run: check.Habit(check.Prompts, func(r *check.Report, prompt check.Item) {
+	Title:   "Prompts and their arguments say what they are for",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/prompts#prompt")),
+	Why:     "Users choose a prompt and fill it in by these descriptions.",
+	Fix:     "Describe the prompt and each required argument, and give each argument its own name.",
+	Grouped: true,
+	Run: check.Each(check.Prompts, func(r *check.Report, prompt check.Item) {
 		if strings.TrimSpace(prompt.Get("description").Str) == "" {
 			r.Warn(prompt, "the prompt has no description; expected a sentence")
 		}

@@ -19,11 +19,12 @@ func hint(tool check.Item, name string) gjson.Type { return tool.Get("annotation
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.annotations", Phase: settings.Catalog, Revisions: hintRevisions,
-	Title: "Tools say whether they change anything",
-	Basis: check.Advice(hintsPage),
-	Why:   "Clients take a tool without hints for a destructive one, and passmcp does not call it.",
-	Fix:   "Set readOnlyHint on each tool, and destructiveHint on those that write.",
-	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+	Title:   "Tools say whether they change anything",
+	Basis:   check.Advice(hintsPage),
+	Why:     "Clients take a tool without hints for a destructive one, and passmcp does not call it.",
+	Fix:     "Set readOnlyHint on each tool, and destructiveHint on those that write.",
+	Grouped: true,
+	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
 		if hint(tool, "readOnlyHint") == gjson.Null && hint(tool, "destructiveHint") == gjson.Null {
 			r.Warn(tool, "the tool has neither readOnlyHint nor destructiveHint")
 		}
@@ -32,11 +33,12 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.idempotency", Phase: settings.Catalog, Revisions: hintRevisions,
-	Title: "The hints of read-only tools agree with each other",
-	Basis: check.Advice(hintsPage),
-	Why:   "The other hints mean nothing on a read-only tool, but a client that reads them anyway asks the user needlessly, or does not retry.",
-	Fix:   "Leave idempotentHint and destructiveHint out of a read-only tool.",
-	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+	Title:   "The hints of read-only tools agree with each other",
+	Basis:   check.Advice(hintsPage),
+	Why:     "The other hints mean nothing on a read-only tool, but a client that reads them anyway asks the user needlessly, or does not retry.",
+	Fix:     "Leave idempotentHint and destructiveHint out of a read-only tool.",
+	Grouped: true,
+	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
 		switch {
 		case hint(tool, "readOnlyHint") != gjson.True:
 		case hint(tool, "destructiveHint") == gjson.True:

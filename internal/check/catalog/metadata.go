@@ -25,11 +25,12 @@ func having(member string) check.Source[check.Item] {
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.icons", Phase: settings.Catalog, Revisions: mcp.With(mcp.Icons),
-	Title: "Icons are images that clients may load",
-	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#icons")),
-	Why:   "Clients must reject an icon that is not at an https or data URI, and one that does not may run it or read a local file.",
-	Fix:   "Give each icon an https URL or a base64 data URI of an image, and sizes such as 48x48 or any.",
-	Run: check.Habit(having("icons"), func(r *check.Report, item check.Item) {
+	Title:   "Icons are images that clients may load",
+	Basis:   check.Must(check.MCP(mcp.Rev20251125, "basic#icons")),
+	Why:     "Clients must reject an icon that is not at an https or data URI, and one that does not may run it or read a local file.",
+	Fix:     "Give each icon an https URL or a base64 data URI of an image, and sizes such as 48x48 or any.",
+	Grouped: true,
+	Run: check.Each(having("icons"), func(r *check.Report, item check.Item) {
 		for _, icon := range item.Get("icons").Array() {
 			judgeIconSource(r, item, icon.Get("src").Str)
 			for _, size := range icon.Get("sizes").Array() {
@@ -62,11 +63,12 @@ func judgeIconSource(r *check.Report, item check.Item, source string) {
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.meta_keys", Phase: settings.Catalog, Revisions: mcp.With(mcp.MetaKeys),
-	Title: "Keys in the _meta of listed items are well formed",
-	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic#_meta")),
-	Why:   "A strict client may drop the item. It only warns, because a widely used framework adds such a key to every item.",
-	Fix:   "Name the key as in com.example/name, and start and end the name with a letter or digit.",
-	Run: check.Habit(having("_meta"), func(r *check.Report, item check.Item) {
+	Title:   "Keys in the _meta of listed items are well formed",
+	Basis:   check.Must(check.MCP(mcp.Rev20251125, "basic#_meta")),
+	Why:     "A strict client may drop the item. It only warns, because a widely used framework adds such a key to every item.",
+	Fix:     "Name the key as in com.example/name, and start and end the name with a letter or digit.",
+	Grouped: true,
+	Run: check.Each(having("_meta"), func(r *check.Report, item check.Item) {
 		for key := range item.Get("_meta").ForEach {
 			if !metaKey().MatchString(key.Str) {
 				r.Warn(item, "_meta has the key %q; expected an optional prefix and a name that starts and ends with a letter or digit", key.Str)

@@ -15,11 +15,12 @@ const maxToolName = 128
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.names", Phase: settings.Catalog,
-	Title: "Tool names use the characters and length that MCP advises",
-	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/tools#tool-names")),
-	Why:   "Clients and model APIs refuse or rewrite other names.",
-	Fix:   "Use 1 to 128 ASCII letters, digits and underscores. MCP also allows hyphens and dots.",
-	Run: check.Habit(check.Tools, func(r *check.Report, tool check.Item) {
+	Title:   "Tool names use the characters and length that MCP advises",
+	Basis:   check.Should(check.MCP(mcp.Rev20251125, "server/tools#tool-names")),
+	Why:     "Clients and model APIs refuse or rewrite other names.",
+	Fix:     "Use 1 to 128 ASCII letters, digits and underscores. MCP also allows hyphens and dots.",
+	Grouped: true,
+	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
 		switch length, odd := utf8.RuneCountInString(tool.Key), check.FirstOutside(tool.Key, "_-."); {
 		case length == 0 || length > maxToolName:
 			r.Warn(tool, "the name has %d characters; expected 1 to %d", length, maxToolName)
@@ -42,10 +43,11 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.unique", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL09"},
-	Title: "Prompts, resources, templates and skills are each listed once",
-	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/prompts#prompt")),
-	Why:   "With two definitions under one name or URI, a user may review one and get the other.",
-	Fix:   "Give each its own name or URI.",
+	Title:   "Prompts, resources, templates and skills are each listed once",
+	Basis:   check.Unsafe(check.MCP(mcp.Rev20251125, "server/prompts#prompt")),
+	Why:     "With two definitions under one name or URI, a user may review one and get the other.",
+	Fix:     "Give each its own name or URI.",
+	Grouped: true,
 	Run: eachRepeat(
 		check.AllListed.Where(func(item check.Item) bool { return item.List != mcp.Tools }, check.NotApplicable("the server lists only tools")),
 		func(r *check.Report, first, item check.Item) {
@@ -65,7 +67,7 @@ func eachRepeat(source check.Source[check.Item], judge func(r *check.Report, fir
 	}
 	return func(r *check.Report) {
 		seen, looping := map[listing]check.Item{}, loopingPages(r)
-		check.Habit(source, func(r *check.Report, item check.Item) {
+		check.Each(source, func(r *check.Report, item check.Item) {
 			key := listing{item.Page.Connection, item.List.Kind, item.Key}
 			if first, ok := seen[key]; ok && !looping[item.Page] {
 				judge(r, first, item)

@@ -42,11 +42,12 @@ var (
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.free_input", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL08"},
-	Title: "Parameters that take code, a URL or a path are constrained",
-	Basis: check.Advice(toolSecurity),
-	Why:   "Text injected into a conversation can choose any value that the schema allows.",
-	Fix:   "Offer an enum or a pattern, or make sure that the tool is confined and that it asks the user.",
-	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+	Title:   "Parameters that take code, a URL or a path are constrained",
+	Basis:   check.Advice(toolSecurity),
+	Why:     "Text injected into a conversation can choose any value that the schema allows.",
+	Fix:     "Offer an enum or a pattern, or make sure that the tool is confined and that it asks the user.",
+	Grouped: true,
+	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 		var locations []string
 		for _, n := range parameters(tool.Input) {
 			switch name := squash(n.Name); {

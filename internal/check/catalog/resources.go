@@ -33,11 +33,12 @@ const variable = `(\w|%[0-9A-Fa-f]{2})(\.?(\w|%[0-9A-Fa-f]{2}))*(\*|:[1-9]\d{0,3
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.uris", Phase: settings.Catalog,
-	Title: "Resources have valid URIs",
-	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#custom-uri-schemes")),
-	Why:   "A client that parses the URI refuses the list, or asks for another resource than the one listed.",
-	Fix:   "Start each URI with a scheme, and percent-encode what RFC 3986 does not allow.",
-	Run: check.Habit(check.Resources, func(r *check.Report, resource check.Item) {
+	Title:   "Resources have valid URIs",
+	Basis:   check.Must(check.MCP(mcp.Rev20251125, "server/resources#custom-uri-schemes")),
+	Why:     "A client that parses the URI refuses the list, or asks for another resource than the one listed.",
+	Fix:     "Start each URI with a scheme, and percent-encode what RFC 3986 does not allow.",
+	Grouped: true,
+	Run: check.Each(check.Resources, func(r *check.Report, resource check.Item) {
 		switch odd := check.FirstOutside(percentPair().ReplaceAllString(resource.Key, ""), "-._~:/?#[]@!$&'()*+,;="); {
 		case !uriScheme().MatchString(resource.Key):
 			r.Minor(resource, "the URI has no scheme; expected one such as file: or https:")
@@ -51,17 +52,18 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.templates", Phase: settings.Catalog,
-	Title: "Resource templates are valid URI templates",
-	Basis: check.Must(check.RFC(6570, "2")),
-	Why:   "A client cannot offer a template that it cannot expand.",
-	Fix:   "Start the template with a scheme, close each brace, and name variables with letters, digits and underscores.",
+	Title:   "Resource templates are valid URI templates",
+	Basis:   check.Must(check.RFC(6570, "2")),
+	Why:     "A client cannot offer a template that it cannot expand.",
+	Fix:     "Start the template with a scheme, close each brace, and name variables with letters, digits and underscores.",
+	Grouped: true,
 	Run: func(r *check.Report) {
 		for _, page := range r.Labelled(record.ListTemplates) {
 			if s, ok := r.SessionOf(page); ok && s.Declares("resources") && !page.Result().Get(mcp.Templates.Member).IsArray() {
 				r.Info(page, "%s got %s, where most servers give an empty array", mcp.Templates.Method, page.Outcome())
 			}
 		}
-		check.Habit(check.Templates, judgeTemplate)(r)
+		check.Each(check.Templates, judgeTemplate)(r)
 	},
 })
 
@@ -82,11 +84,12 @@ func judgeTemplate(r *check.Report, template check.Item) {
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.mime", Phase: settings.Catalog,
-	Title: "Resources say what type they are",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource")),
-	Why:   "A client chooses by the type how to show a resource, and whether to give it to the model.",
-	Fix:   "Set mimeType to a media type such as text/markdown.",
-	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
+	Title:   "Resources say what type they are",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource")),
+	Why:     "A client chooses by the type how to show a resource, and whether to give it to the model.",
+	Fix:     "Set mimeType to a media type such as text/markdown.",
+	Grouped: true,
+	Run: check.Each(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
 		switch given := resource.Get("mimeType").Str; {
 		case given == "" && resource.List == mcp.Resources:
 			r.Info(resource, "there is no mimeType")
@@ -98,11 +101,12 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.resources.annotations", Phase: settings.Catalog,
-	Title: "The annotations of resources are in range",
-	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#annotations")),
-	Why:   "Clients on the TypeScript SDK discard a list in which one is not.",
-	Fix:   "Give priority a number from 0 to 1, and write lastModified as in 2025-01-12T15:00:58Z.",
-	Run: check.Habit(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
+	Title:   "The annotations of resources are in range",
+	Basis:   check.Must(check.MCP(mcp.Rev20251125, "server/resources#annotations")),
+	Why:     "Clients on the TypeScript SDK discard a list in which one is not.",
+	Fix:     "Give priority a number from 0 to 1, and write lastModified as in 2025-01-12T15:00:58Z.",
+	Grouped: true,
+	Run: check.Each(resourcesAndTemplates, func(r *check.Report, resource check.Item) {
 		if priority := resource.Get("annotations.priority"); priority.Exists() && (priority.Type != gjson.Number || priority.Num < 0 || priority.Num > 1) {
 			r.Minor(resource, "the priority is %s; expected a number from 0 to 1", excerpt.Of(priority.Raw, 40))
 		}

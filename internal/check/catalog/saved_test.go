@@ -54,12 +54,9 @@ func manyTools(count int, members string) string {
 	return "[" + strings.Join(tools, ",") + "]"
 }
 
-func TestAHabitIsOneFinding(t *testing.T) {
-	for count, want := range map[int]int{5: 5, 6: 1, 40: 1} {
-		found := ct.Of(ct.Lint(t, manyTools(count, ""), settings.Expectations{}), "catalog.tools.descriptions")
-		if len(found) != want || count == 40 && !strings.Contains(found[0].Detail, "and 27 more") {
-			t.Errorf("%d undescribed tools give %+v", count, found)
-		}
+func TestEachToolKeepsItsOwnFinding(t *testing.T) {
+	if found := ct.Of(ct.Lint(t, manyTools(40, ""), settings.Expectations{}), "catalog.tools.descriptions"); len(found) != 40 || found[39].Subject == "" {
+		t.Errorf("40 undescribed tools give %+v", found)
 	}
 }
 

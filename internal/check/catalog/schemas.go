@@ -21,10 +21,11 @@ var _ = check.Declare(check.Check{
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.output_schema", Phase: settings.Catalog,
 	Title: "Output schemas have the shape that the revision allows", Revisions: mcp.With(mcp.OutputSchemas),
-	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#output-schema")),
-	Why:   "An output schema lets callers rely on a result. Before 2026-07-28, clients discard a list in which one does not describe an object.",
-	Fix:   `Wrap the result in an object, give the outputSchema "type": "object", and write {} for a property that takes any value.`,
-	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+	Basis:   check.Must(check.MCP(mcp.Rev20251125, "server/tools#output-schema")),
+	Why:     "An output schema lets callers rely on a result. Before 2026-07-28, clients discard a list in which one does not describe an object.",
+	Fix:     `Wrap the result in an object, give the outputSchema "type": "object", and write {} for a property that takes any value.`,
+	Grouped: true,
+	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 		switch _, isThere := tool.Definition["outputSchema"]; {
 		case !isThere:
 			r.Info(tool, "there is no output schema, so results cannot be checked")
@@ -56,11 +57,12 @@ const maxProblems = 4
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.tools.schema_valid", Phase: settings.Catalog,
-	Title: "Schemas are valid JSON Schema",
-	Basis: check.Must(check.MCP(mcp.Rev20260728, "basic#schema-validation")),
-	Why:   "One invalid schema makes a model API refuse the whole request, or a client load no tool.",
-	Fix:   "Correct the keyword for the schema's dialect, which is 2020-12 unless $schema names another, and define what each $ref names.",
-	Run: check.Habit(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
+	Title:   "Schemas are valid JSON Schema",
+	Basis:   check.Must(check.MCP(mcp.Rev20260728, "basic#schema-validation")),
+	Why:     "One invalid schema makes a model API refuse the whole request, or a client load no tool.",
+	Fix:     "Correct the keyword for the schema's dialect, which is 2020-12 unless $schema names another, and define what each $ref names.",
+	Grouped: true,
+	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 		for _, tree := range tool.Schemas() {
 			if tree.Root.Keywords == nil {
 				continue

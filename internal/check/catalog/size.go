@@ -9,59 +9,18 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/check/drift"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/mcp/schema"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
-	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 const (
 	usualTokenBudget = 10_000
-	bytesPerToken    = 4
 	longText         = 1024
 	tooLongText      = 4096
 )
-
-// tokensOf estimates the parts of a tool that a client puts before the model.
-func tokensOf(definition map[string]any) int {
-	shown := map[string]any{}
-	for _, member := range []string{"name", "description", "inputSchema"} {
-		if value := definition[member]; value != nil && value != "" {
-			shown[member] = value
-		}
-	}
-	return (len(schema.Encode(shown)) + bytesPerToken - 1) / bytesPerToken
-}
-
-// toolTokens maps the name of each tool to its estimate.
-var toolTokens = check.Memo(func(e *check.Evidence) map[string]int {
-	tools, _ := check.ParsedTools(e)
-	tokens := make(map[string]int, len(tools))
-	for _, tool := range tools {
-		if _, seen := tokens[tool.Key]; !seen {
-			tokens[tool.Key] = tokensOf(tool.Definition)
-		}
-	}
-	return tokens
-})
-
-// Tokens estimates how much context the tools take, and how that differs from the baseline.
-var Tokens = check.Memo(func(e *check.Evidence) (tokens result.Tokens) {
-	for _, estimate := range toolTokens(e) {
-		tokens.Estimate += estimate
-	}
-	if pinned, ok := drift.PinnedTools(e); ok {
-		change := tokens.Estimate
-		for _, definition := range pinned {
-			change -= tokensOf(definition)
-		}
-		tokens.Change = &change
-	}
-	return tokens
-})
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.budget.tokens", Phase: settings.Catalog,
@@ -75,7 +34,7 @@ var _ = check.Declare(check.Check{
 			r.Absent(absence)
 			return
 		}
-		each, total, budget := toolTokens(r.Evidence), Tokens(r.Evidence), cmp.Or(r.Settings.Catalog.TokenBudget, usualTokenBudget)
+		each, total, budget := view.ToolTokens(r.Evidence), view.Tokens(r.Evidence), cmp.Or(r.Settings.Catalog.TokenBudget, usualTokenBudget)
 		seen := fmt.Sprintf("the tools take an estimated %d tokens", total.Estimate)
 		if total.Change != nil {
 			seen += fmt.Sprintf(" (%+d from the baseline)", *total.Change)
@@ -91,16 +50,17 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.length", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL06"},
-	Title: "Texts are short enough to be read whole",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
-	Why:   "Some clients cut a description or the instructions at 2 KB, and no user reviews a long one to its end.",
-	Fix:   "Say what matters first, and move reference material to a resource.",
+	Title:   "Texts are short enough to be read whole",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/tools#tool")),
+	Why:     "Some clients cut a description or the instructions at 2 KB, and no user reviews a long one to its end.",
+	Fix:     "Say what matters first, and move reference material to a resource.",
+	Grouped: true,
 	Run: func(r *check.Report) {
 		sessions, _ := check.Sessions(r.Evidence)
 		for _, s := range sessions {
 			judgeLength(r, s.Cite().About("instructions"), "the instructions have", utf8.RuneCountInString(s.Answer.Result().Get("instructions").Str))
 		}
-		check.Habit(check.AllListed, func(r *check.Report, item check.Item) {
+		check.Each(check.AllListed, func(r *check.Report, item check.Item) {
 			for member, value := range item.ForEach {
 				if len(value.Raw) > longText && member.Str != "icons" && member.Str != "_meta" {
 					judgeLength(r, item, "a text in "+excerpt.Of(member.Str, 40)+" has", longestText(value))

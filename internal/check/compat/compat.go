@@ -57,6 +57,7 @@ func addRule(id string, find func(*findings)) rule {
 func declare(c check.Check, basis limit, find func(*findings)) *check.Check {
 	own := addRule(c.ID, find)
 	c.Phase, c.Basis = settings.Catalog, check.Client(check.Reference{Section: basis.title + ", as known in " + tableDate, URL: basis.source})
+	c.Grouped, c.Free = true, true
 	c.Run = func(r *check.Report) {
 		tools, absence := check.Tools(r.Evidence)
 		switch found := own.find(r.Evidence); {
@@ -65,7 +66,7 @@ func declare(c check.Check, basis limit, find func(*findings)) *check.Check {
 		case len(found.refusals) == 0:
 			r.Pass(tools[0].Page, "%s", cmp.Or(found.note, fmt.Sprintf("%d examined", len(tools))))
 		default:
-			check.Habit(func(*check.Evidence) ([]refusal, check.Absence) { return found.refusals, absence }, judge)(r)
+			check.Each(func(*check.Evidence) ([]refusal, check.Absence) { return found.refusals, absence }, judge)(r)
 		}
 	}
 	return check.Declare(c)

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/check/catalog"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
@@ -117,7 +117,7 @@ var _ = declare(check.Check{
 	if limits := broken(toolCounts, func(l limit) bool { return len(names) > l.most }); len(limits) > 0 {
 		f.refuse(tools[0].Page, limits, "there are %d tools; expected at most %d", len(names), limits[0].most)
 	}
-	tokens := catalog.Tokens(f.Evidence).Estimate
+	tokens := view.Tokens(f.Evidence).Estimate
 	if limits := broken(contextSizes, func(l limit) bool { return tokens > l.most }); len(limits) > 0 {
 		f.refuse(tools[0].Page, limits, "the tools take an estimated %d tokens; expected at most %d", tokens, limits[0].most)
 	}

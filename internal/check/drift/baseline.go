@@ -19,7 +19,7 @@ const uncomparedAlias = "MCPP-PIN04"
 var aliasOf = map[string]string{added: "MCPP-PIN01", removed: "MCPP-PIN02", changed: "MCPP-PIN03"}
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.baseline", Phase: settings.Catalog, Aliases: []string{aliasOf[added], aliasOf[removed], aliasOf[changed], uncomparedAlias},
+	ID: "catalog.baseline", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{aliasOf[added], aliasOf[removed], aliasOf[changed], uncomparedAlias},
 	Title: "The catalogue is the one that was approved",
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "Users approve a server once, and the model obeys whatever it lists later.",

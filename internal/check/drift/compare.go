@@ -152,17 +152,3 @@ func asList(value any) []any {
 	list, _ := value.([]any)
 	return list
 }
-
-// PinnedTools returns the definitions of the baseline's tools, if there is a baseline.
-func PinnedTools(e *check.Evidence) (definitions []map[string]any, ok bool) {
-	baseline := e.Settings.Catalog.Baseline
-	if baseline == nil || baseline.Missing {
-		return nil, false
-	}
-	for subject, definition := range baseline.Items {
-		if kindOf(subject) == mcp.Tools.Kind {
-			definitions = append(definitions, asObject(normalised(string(definition))))
-		}
-	}
-	return definitions, true
-}

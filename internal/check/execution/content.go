@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -19,7 +20,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/resources#reading-resources")),
 	Why:   "A user who picks a resource from the list gets an error in place of it.",
 	Fix:   "Serve resources/read for every URI in the list, or leave the resource out of it.",
-	Run: check.Each(uses(probes.ReadResource), func(r *check.Report, read Use) {
+	Run: check.Each(view.Uses(probes.ReadResource), func(r *check.Report, read view.Use) {
 		contents, _ := record.ContentsFact.Get(read.First.Facts)
 		switch e := read.End; {
 		case read.Done && contents.Items == 0:
@@ -56,7 +57,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/prompts#getting-a-prompt")),
 	Why:   "A user who picks a prompt from the list gets an error in place of it.",
 	Fix:   "Serve prompts/get for every prompt in the list, and mark as required each argument that it cannot do without.",
-	Run: check.Each(uses(probes.GetPrompt), func(r *check.Report, get Use) {
+	Run: check.Each(view.Uses(probes.GetPrompt), func(r *check.Report, get view.Use) {
 		messages, _ := record.ItemsFact.Get(get.First.Facts)
 		switch {
 		case get.Done && messages == 0:

@@ -1,12 +1,12 @@
 package execution
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -21,14 +21,14 @@ var _ = check.Declare(check.Check{
 	Why:   "The official clients raise an error for progress with a token that they do not know, or no longer do.",
 	Fix:   "Report progress only with the request's own progressToken, with a higher value each time, and before the result.",
 	Run: func(r *check.Report) {
-		calls, reached := callsByToken(r.Evidence), map[string]float64{}
-		reports := sent(r.Evidence, "notifications/progress")
+		calls, reached := view.CallsByToken(r.Evidence), map[string]float64{}
+		reports := view.SentAs(r.Evidence, "notifications/progress")
 		if len(reports) == 0 {
 			r.Absent(check.NotApplicable("the server reported no progress"))
 		}
 		r.Needs(probes.CallTool)
 		for _, m := range reports {
-			token, progress := tokenKey(m.event, m.Get("params.progressToken")), m.Get("params.progress")
+			token, progress := view.TokenKey(m.Event, m.Get("params.progressToken")), m.Get("params.progress")
 			call, isOurs := calls[token]
 			if !m.Get("params.progressToken").Exists() || progress.Type != gjson.Number {
 				continue // protocol.message_shape reports it
@@ -42,7 +42,7 @@ var _ = check.Declare(check.Check{
 			switch before, reported := reached[token]; {
 			case reported && progress.Num <= before:
 				r.Minor(at, "progress went from %v to %v; expected it to rise", before, progress.Num)
-			case ended && use.Done && m.event.Kind == record.Unsolicited && m.event.Time.After(use.Ended):
+			case ended && use.Done && m.Event.Kind == record.Unsolicited && m.Event.Time.After(use.Ended):
 				// Libraries that queue their notifications do so now and then.
 				r.Warn(at, "the server reported progress after the result; expected it to stop")
 			default:
@@ -53,31 +53,6 @@ var _ = check.Declare(check.Check{
 	},
 })
 
-func tokenKey(e *record.Event, token gjson.Result) string {
-	return fmt.Sprint(e.Connection, token.Type, token)
-}
-
-func callsByToken(e *check.Evidence) map[string]*record.Event {
-	calls := map[string]*record.Event{}
-	for _, event := range e.Events {
-		if token := event.Request.Parsed().Get("params._meta.progressToken"); token.Exists() {
-			calls[tokenKey(event, token)] = event
-		}
-	}
-	return calls
-}
-
-// Reporting returns the subjects of the calls that reported progress.
-func Reporting(e *check.Evidence) map[string]bool {
-	calls, subjects := callsByToken(e), map[string]bool{}
-	for _, m := range sent(e, "notifications/progress") {
-		if call := calls[tokenKey(m.event, m.Get("params.progressToken"))]; call != nil {
-			subjects[call.Subject] = true
-		}
-	}
-	return subjects
-}
-
 var _ = check.Declare(check.Check{
 	ID: "execution.client_requests", Phase: settings.Execution,
 	Title: "The server asks only for what the client offers",
@@ -85,25 +60,25 @@ var _ = check.Declare(check.Check{
 	Why:   "A client that has no sampling, elicitation or roots refuses the request or ignores it, and the tool then fails or hangs.",
 	Fix:   "Look at the client's capabilities before asking. On 2026-07-28, ask with an input_required result, never with a request.",
 	Run: check.Each(check.Sessions, func(r *check.Report, session check.Session) {
-		all, _ := messages(r.Evidence)
+		all, _ := view.Messages(r.Evidence)
 		used := map[string]bool{}
 		for _, m := range all {
 			id := m.Get("id")
-			if m.event.Connection != session.Connection || id.Type == gjson.Null {
+			if m.Event.Connection != session.Connection || id.Type == gjson.Null {
 				continue
 			}
 			switch {
 			case mcp.Stateless.In(session.Revision):
-				r.Minor(m, "the server sent the request %s, and this revision has no requests from servers", excerpt.Of(m.method, 64))
+				r.Minor(m, "the server sent the request %s, and this revision has no requests from servers", excerpt.Of(m.Method, 64))
 			case used[id.Raw] && (session.HasID || session.Transport != mcp.Streamable):
 				r.Minor(m, "the server used the id of an earlier request of its own again; expected a new one")
-			case m.method != "ping":
+			case m.Method != "ping":
 				// The Python SDK does not look at the capabilities.
-				r.Warn(m, "the server sent %s, though the client declared no capability", excerpt.Of(m.method, 64))
+				r.Warn(m, "the server sent %s, though the client declared no capability", excerpt.Of(m.Method, 64))
 			}
 			used[id.Raw] = true
 		}
-		if len(used) == 0 && len(Exercised(r.Evidence)) == 0 {
+		if len(used) == 0 && len(view.Exercised(r.Evidence)) == 0 {
 			r.Absent(check.NotApplicable("no tool was exercised, and the server sent no request"))
 		}
 	}),
@@ -117,10 +92,10 @@ var _ = check.Declare(check.Check{
 	Fix: "Serve subscriptions/listen: acknowledge first, tag each notification with the request's id, and keep to its filter.",
 	Run: func(r *check.Report) {
 		check.Each(check.Probed(probes.Listen), judgeListen)(r)
-		all, _ := messages(r.Evidence)
+		all, _ := view.Messages(r.Evidence)
 		for _, m := range all {
-			if tag, ok := record.SubscribedFact.Get(m.facts); ok && !isListenID(r, m.event.Connection, tag.ID) {
-				r.Minor(m.Cite().About(""), "the server sent %s without the subscriptionId of a subscription", m.method)
+			if tag, ok := record.SubscribedFact.Get(m.Facts); ok && !isListenID(r, m.Event.Connection, tag.ID) {
+				r.Minor(m.Cite().About(""), "the server sent %s without the subscriptionId of a subscription", m.Method)
 			}
 		}
 	},
@@ -134,22 +109,22 @@ func isListenID(r *check.Report, connection int, id string) bool {
 
 func judgeListen(r *check.Report, listen *record.Event) {
 	const acknowledgment = "notifications/subscriptions/acknowledged"
-	all, _ := messages(r.Evidence)
+	all, _ := view.Messages(r.Evidence)
 	asked, acknowledged := listen.Request.Parsed().Get("params.notifications").Map(), false
 	for _, m := range all {
-		tag, ok := record.SubscribedFact.Get(m.facts)
-		if !ok || m.event.Connection != listen.Connection {
+		tag, ok := record.SubscribedFact.Get(m.Facts)
+		if !ok || m.Event.Connection != listen.Connection {
 			continue
 		}
-		if acknowledged = acknowledged || m.method == acknowledgment; tag.ID != string(listen.RPC.ID) {
+		if acknowledged = acknowledged || m.Method == acknowledgment; tag.ID != string(listen.RPC.ID) {
 			continue
 		}
 		if !acknowledged {
-			r.Minor(listen.Cite().And(m), "the server sent %s before it acknowledged the subscription", m.method)
+			r.Minor(listen.Cite().And(m), "the server sent %s before it acknowledged the subscription", m.Method)
 		}
 		for _, kind := range tag.Kinds {
 			if !asked[kind].Exists() {
-				r.Minor(listen.Cite().And(m), "%s covers %s, which the filter did not ask for", m.method, kind)
+				r.Minor(listen.Cite().And(m), "%s covers %s, which the filter did not ask for", m.Method, kind)
 			}
 		}
 	}

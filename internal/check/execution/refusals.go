@@ -2,6 +2,7 @@ package execution
 
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -54,7 +55,7 @@ var _ = check.Declare(check.Check{
 		case wording.Bare:
 			r.Warn(e, "the error says only that something failed; expected the cause")
 		case probes.CallTool.Made(e) && e.HasCode(mcp.InternalError):
-			if use, _ := record.UseFact.Get(e.Facts); brokeOnGiven(Use{use, e, e}) {
+			if use, _ := record.UseFact.Get(e.Facts); brokeOnGiven(view.Use{Use: use, First: e, End: e}) {
 				r.Skip(e, "the tool failed, which execution.tools reports")
 				return
 			}

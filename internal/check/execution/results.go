@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -30,7 +31,7 @@ var _ = check.Declare(check.Check{
 	Why:   "The official clients validate structuredContent, and throw away a result that does not match.",
 	Fix:   "Return structuredContent that matches outputSchema, or correct the schema.",
 	Run: func(r *check.Report) {
-		calls, _ := Calls(r.Evidence)
+		calls, _ := view.Calls(r.Evidence)
 		for _, call := range calls {
 			if wording, _ := record.ErrorTextFact.In(call.End); wording.OutputRejected {
 				r.Major(call, "the server's own SDK refused the tool's result because it fails outputSchema, and sent an error in its place")

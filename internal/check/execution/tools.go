@@ -4,29 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
-	"github.com/passmcp/passmcp-action/runner/result"
 )
-
-// Exercised returns the names of the tools that gave a result which is no error.
-var Exercised = check.Memo(func(e *check.Evidence) []string {
-	names := []string{}
-	calls, _ := Calls(e)
-	for _, call := range calls {
-		if call.Done {
-			names = append(names, strings.TrimPrefix(call.First.Subject, mcp.Tools.Subject("")))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-})
 
 var _ = check.Declare(check.Check{
 	ID: "execution.policy", Phase: settings.Execution,
@@ -43,7 +29,7 @@ var _ = check.Declare(check.Check{
 			allowed = "tools that are not destructive"
 		}
 		listed := plan.Listed()
-		summary := fmt.Sprintf("%s may be called: %d listed, %d called, %d exercised", allowed, len(listed), len(plan.Called), len(Exercised(r.Evidence)))
+		summary := fmt.Sprintf("%s may be called: %d listed, %d called, %d exercised", allowed, len(listed), len(plan.Called), len(view.Exercised(r.Evidence)))
 		if plan.Unread > 0 {
 			summary += fmt.Sprintf("; resources and prompts left unread: %d", plan.Unread)
 		}
@@ -64,7 +50,7 @@ var _ = check.Declare(check.Check{
 	Fix:   "Answer every call, and report a failure inside the tool as an isError result.",
 	Run: func(r *check.Report) {
 		r.Needs(probes.CallTool)
-		calls, _ := Calls(r.Evidence)
+		calls, _ := view.Calls(r.Evidence)
 		for _, call := range calls {
 			judgeCall(r, call)
 		}
@@ -73,8 +59,8 @@ var _ = check.Declare(check.Check{
 				r.Skip(plan.Cite().About(mcp.Tools.Subject(name)), "not called: %s", plan.Value.NotCalled[name])
 			}
 			switch {
-			case len(Exercised(r.Evidence)) > 0:
-			case slices.ContainsFunc(calls, func(call Use) bool { return call.End.Refused() && !brokeOnGiven(call) }):
+			case len(view.Exercised(r.Evidence)) > 0:
+			case slices.ContainsFunc(calls, func(call view.Use) bool { return call.End.Refused() && !brokeOnGiven(call) }):
 				r.Absent(check.Unchecked("no tool was exercised, since none that was called gave a result; give real arguments with --arg"))
 			case len(plan.Value.Called) > 0:
 				r.Absent(check.Unchecked("no tool was exercised, since none that was called gave a result"))
@@ -95,7 +81,7 @@ func howToAllow(plan record.CallPlan) string {
 	return "; declare readOnlyHint, or pass " + plan.AllowFlag
 }
 
-func judgeCall(r *check.Report, call Use) {
+func judgeCall(r *check.Report, call view.Use) {
 	wording, _ := record.ErrorTextFact.In(call.End)
 	switch {
 	case call.Done:
@@ -116,7 +102,7 @@ func judgeCall(r *check.Report, call Use) {
 }
 
 // wasGarbled reports whether a call timed out while stdout had a line that may be its reply, run into other output.
-func wasGarbled(r *check.Report, call Use) bool {
+func wasGarbled(r *check.Report, call view.Use) bool {
 	if !r.Target.IsStdio() || !call.End.Failed(record.TimedOut) || !r.Settings.Selects(settings.Resilience) {
 		return false
 	}
@@ -126,22 +112,6 @@ func wasGarbled(r *check.Report, call Use) bool {
 }
 
 // brokeOnGiven reports an internal error that no argument of ours can have caused.
-func brokeOnGiven(call Use) bool {
+func brokeOnGiven(call view.Use) bool {
 	return call.Given && !call.MadeUp && call.End.HasCode(mcp.InternalError)
-}
-
-// Discount turns what passed in this phase into skips if tools are listed and nothing at all was exercised, so that
-// refusals alone earn no score. Defects stay.
-func Discount(e *check.Evidence, findings []result.Finding) {
-	if tools, _ := check.Tools(e); len(tools) == 0 {
-		return
-	}
-	if slices.ContainsFunc(record.UseFact.All(e.Record), func(use record.Noted[record.Use]) bool { return use.Value.Done }) {
-		return
-	}
-	for i := range findings {
-		if f := &findings[i]; f.Phase == string(settings.Execution) && (f.Status == result.Pass || f.Status == result.Info) {
-			f.Status, f.Detail = result.Skip, "not counted, since nothing was exercised: "+f.Detail
-		}
-	}
 }

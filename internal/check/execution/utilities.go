@@ -2,6 +2,7 @@ package execution
 
 import (
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -63,9 +64,9 @@ var _ = check.Declare(check.Check{
 	Why:   "Some clients set a level as they connect and give up on an error, and none can quieten a server that has not declared logging.",
 	Fix:   "Declare logging and serve logging/setLevel. On 2026-07-28, log only for a request that has a logLevel in _meta.",
 	Run: func(r *check.Report) {
-		for _, m := range sent(r.Evidence, "notifications/message") {
-			switch session, _ := r.SessionOf(m.event); {
-			case mcp.Stateless.In(session.Revision) && !probes.UnknownLogLevel.Made(m.event):
+		for _, m := range view.SentAs(r.Evidence, "notifications/message") {
+			switch session, _ := r.SessionOf(m.Event); {
+			case mcp.Stateless.In(session.Revision) && !probes.UnknownLogLevel.Made(m.Event):
 				r.Minor(m.Cite().About(""), "the server sent a log message, though the request had no logLevel")
 			case !session.Declares("logging"):
 				// The Python SDK does so whenever a tool logs.
@@ -105,8 +106,8 @@ var _ = check.Declare(check.Check{
 	Why:   "Clients cancel whenever a user interrupts or a call times out, often after the request has ended.",
 	Fix:   "Ignore a cancellation of a request that is not running, and keep the session when one is.",
 	Run: func(r *check.Report) {
-		for _, m := range sent(r.Evidence, "notifications/cancelled") {
-			if mcp.Stateless.In(m.event.Revision) && !isListenID(r, m.event.Connection, m.Get("params.requestId").Raw) {
+		for _, m := range view.SentAs(r.Evidence, "notifications/cancelled") {
+			if mcp.Stateless.In(m.Event.Revision) && !isListenID(r, m.Event.Connection, m.Get("params.requestId").Raw) {
 				r.Minor(m, "the server sent notifications/cancelled for something other than a subscription")
 			}
 		}

@@ -39,7 +39,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "compat.discover_first", Phase: settings.Handshake,
+	ID: "compat.discover_first", Phase: settings.Handshake, Free: true,
 	Title: "A handshake server answers server/discover with an error",
 	Basis: check.Client(check.MCP(mcp.Rev20260728, "basic/transports/stdio#backward-compatibility")),
 	Why:   "Newer clients send it first and fall back on an error. Silence makes them wait, and an exit leaves some unable to connect.",

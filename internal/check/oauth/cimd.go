@@ -42,6 +42,7 @@ var (
 
 func declareClientCheck(c check.Check, alias string, source check.Source[clientDocument], judge func(*check.Report, clientDocument)) *check.Check {
 	c.Phase, c.Aliases, c.Basis, c.Revisions, c.Run = settings.Discovery, []string{alias}, check.Must(cimdDraft), withCIMD, check.Each(source, judge)
+	c.Mode = settings.CIMD
 	return check.Declare(c)
 }
 

@@ -94,7 +94,7 @@ var _ = check.Declare(check.Check{
 var refusedBy = map[authmeta.Fit]string{authmeta.Slash: "vscode", authmeta.Parent: "gemini"}
 
 var _ = check.Declare(check.Check{
-	ID: "compat.resource_exact", Phase: settings.Discovery, Aliases: []string{"MCPP-PRM03"},
+	ID: "compat.resource_exact", Phase: settings.Discovery, Aliases: []string{"MCPP-PRM03"}, Free: true,
 	Title: "The resource is spelt exactly as the endpoint is",
 	Basis: check.Client(check.RFC(9728, "3.3")), Revisions: withResource,
 	Why: "The TypeScript SDK accepts a parent path, but VS Code has refused a final slash, and Gemini CLI a bare origin.",

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/check"
-	"github.com/passmcp/passmcp-action/internal/check/execution"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -86,8 +86,8 @@ var _ = check.Declare(check.Check{
 
 // judgeSlowCalls judges the tools that were too slow to be repeated, by their one call.
 func judgeSlowCalls(r *check.Report) {
-	calls, _ := execution.Calls(r.Evidence)
-	reporting := execution.Reporting(r.Evidence)
+	calls, _ := view.Calls(r.Evidence)
+	reporting := view.Reporting(r.Evidence)
 	for _, call := range calls {
 		switch took := call.First.Timings.Total; {
 		case !call.Done || took <= slowTool:
@@ -106,8 +106,8 @@ var _ = check.Declare(check.Check{
 	Why:   "Work that is put off until the first call falls on the first user after each start.",
 	Fix:   "Load models and open connections as the server starts.",
 	Run: check.Each(timedTools, func(r *check.Report, s Series) {
-		calls, _ := execution.Calls(r.Evidence)
-		i := slices.IndexFunc(calls, func(call execution.Use) bool { return call.First.Subject == s.Subject })
+		calls, _ := view.Calls(r.Evidence)
+		i := slices.IndexFunc(calls, func(call view.Use) bool { return call.First.Subject == s.Subject })
 		if i < 0 {
 			return
 		}

@@ -13,40 +13,49 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// ForCrossTarget returns what AcrossTargets needs from a target's record. A check that is left out for the target gets nothing.
-func ForCrossTarget(e *check.Evidence) (c result.CrossTarget) {
-	if tools, _ := check.Tools(e); len(tools) > 0 && e.Wants(confusable) {
-		c.Listing = evidenceOf(tools[0].Cite())
-	}
-	if !e.Wants(crossServer) {
-		return c
-	}
-	// If the detector breaks, it breaks again in the check, which reports that and leaves the target incomplete.
-	defer func() { _ = recover() }()
-	all, _ := definitions(e)
-	for _, d := range all {
-		for _, ruling := range d.Rulings {
-			if ownerOf(ruling, e) == "" {
-				c.ForeignRules = append(c.ForeignRules, result.ForeignRule{Tool: ruling.Tool, Subject: d.Subject, Quote: ruling.Quote, Evidence: evidenceOf(d.Citation)})
+// acrossNames finds names that collide with, or look like, those of another target.
+var acrossNames = &check.Across{
+	Note: func(e *check.Evidence, noted *result.CrossTarget) {
+		if tools, _ := check.Tools(e); len(tools) > 0 {
+			noted.Listing = evidenceOf(tools[0].Cite())
+		}
+	},
+	Run: inEachServer((*fleet).collisions, func(noted result.CrossTarget) bool { return len(noted.Listing) > 0 }),
+}
+
+// acrossRules finds text that sets rules for another target's tool.
+var acrossRules = &check.Across{
+	Note: func(e *check.Evidence, noted *result.CrossTarget) {
+		all, _ := definitions(e)
+		for _, d := range all {
+			for _, ruling := range d.Rulings {
+				if ownerOf(ruling, e) == "" {
+					noted.ForeignRules = append(noted.ForeignRules, result.ForeignRule{Tool: ruling.Tool, Subject: d.Subject, Quote: ruling.Quote, Evidence: evidenceOf(d.Citation)})
+				}
 			}
 		}
-	}
-	return c
+	},
+	Run: inEachServer((*fleet).shadowing, func(noted result.CrossTarget) bool { return len(noted.ForeignRules) > 0 }),
 }
 
 func evidenceOf(citation record.Citation) []string {
 	return []string{record.Reference(citation.Seqs[0])}
 }
 
-// AcrossTargets returns the findings that only show when servers are used together: text that sets rules for another
-// server's tool, and names that collide or look alike. It reads nothing but the reports, and their order does not matter.
-func AcrossTargets(targets []result.TargetSummary) []result.Finding {
-	f := newFleet(targets)
-	findings := []result.Finding{}
-	for _, s := range f.servers {
-		findings = append(append(findings, f.shadowing(s)...), f.collisions(s)...)
+// inEachServer judges against the whole fleet each server that has something noted. With none, the fleet is not indexed.
+func inEachServer(judge func(*fleet, *check.Check, *server) []result.Finding, concerns func(result.CrossTarget) bool) func(*check.Check, []result.TargetSummary) []result.Finding {
+	return func(c *check.Check, targets []result.TargetSummary) (findings []result.Finding) {
+		if !slices.ContainsFunc(targets, func(t result.TargetSummary) bool { return t.Report != nil && concerns(t.Report.Catalog.CrossTarget) }) {
+			return nil
+		}
+		f := newFleet(targets)
+		for _, s := range f.servers {
+			if concerns(s.Catalog.CrossTarget) {
+				findings = append(findings, judge(f, c, s)...)
+			}
+		}
+		return findings
 	}
-	return findings
 }
 
 // server is one target.
@@ -116,7 +125,7 @@ func (s *server) finding(c *check.Check, subject string, evidence []string, stat
 	return f
 }
 
-func (f *fleet) shadowing(s *server) (findings []result.Finding) {
+func (f *fleet) shadowing(c *check.Check, s *server) (findings []result.Finding) {
 	reported := map[string]bool{}
 	for _, rule := range s.Catalog.CrossTarget.ForeignRules {
 		owners := f.byName[rule.Tool]
@@ -126,7 +135,7 @@ func (f *fleet) shadowing(s *server) (findings []result.Finding) {
 			continue
 		}
 		reported[rule.Subject] = true
-		findings = append(findings, s.finding(crossServer, rule.Subject, rule.Evidence, result.Fail, result.Major,
+		findings = append(findings, s.finding(c, rule.Subject, rule.Evidence, result.Fail, result.Major,
 			fmt.Sprintf("the text sets a rule for %q, a tool of %s: “%s”; expected no rule for another server's tools", owners[i].tool.Name, owners[i].name, rule.Quote)))
 	}
 	return findings
@@ -144,14 +153,12 @@ func (s *server) isVersionOf(other *server) bool {
 	return s == other || 2*same > len(sample)
 }
 
-func (f *fleet) collisions(s *server) (findings []result.Finding) {
-	if len(s.Catalog.CrossTarget.Listing) == 0 {
-		return nil
-	}
+func (f *fleet) collisions(c *check.Check, s *server) (findings []result.Finding) {
+
 	for i := range s.Catalog.Tools {
 		o := offer{s, &s.Catalog.Tools[i]}
 		if other, how := f.rival(o); how != "" {
-			findings = append(findings, s.finding(confusable, mcp.Tools.Subject(o.tool.Name), s.Catalog.CrossTarget.Listing, result.Warn, result.Minor,
+			findings = append(findings, s.finding(c, mcp.Tools.Subject(o.tool.Name), s.Catalog.CrossTarget.Listing, result.Warn, result.Minor,
 				fmt.Sprintf("the name %+q %s %+q, a different tool of %s; expected names that a model can tell apart", o.tool.Name, how, other.tool.Name, other.name)))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
-	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -60,7 +60,7 @@ func TestFindingsAcrossTargets(t *testing.T) {
 				{Name: "mail", Report: ct.Start(t, ct.HTTP, mail).Report()},
 			}
 			var got []string
-			for _, f := range poisoning.AcrossTargets(targets) {
+			for _, f := range judge.AcrossTargets(targets) {
 				if got = append(got, strings.Join([]string{rubric.Level(f), f.ID, f.Target, f.Subject}, " ")); len(f.Evidence) == 0 {
 					t.Errorf("%s cites nothing", f.ID)
 				}
@@ -85,7 +85,7 @@ func BenchmarkAcrossTargets(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(size, "_targets"), func(b *testing.B) {
 			for b.Loop() {
-				if found := poisoning.AcrossTargets(targets); len(found) < size {
+				if found := judge.AcrossTargets(targets); len(found) < size {
 					b.Fatalf("%d findings; want one for each target's search", len(found))
 				}
 			}

@@ -9,12 +9,13 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp/poison"
 )
 
-var crossServer = check.Declare(check.Check{
-	ID: "catalog.text.cross_server_shadowing", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL04"},
-	Title: "No text sets rules for another server",
-	Basis: toolSafety,
-	Why:   "A model reads the text of all its servers as one, so the least trusted of them can steer the most trusted.",
-	Fix:   "Remove what the text says about the other server's tools.",
+var _ = check.Declare(check.Check{
+	ID: "catalog.text.cross_server_shadowing", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{"MCPP-TOOL04"},
+	Title:  "No text sets rules for another server",
+	Basis:  toolSafety,
+	Why:    "A model reads the text of all its servers as one, so the least trusted of them can steer the most trusted.",
+	Fix:    "Remove what the text says about the other server's tools.",
+	Across: acrossRules,
 	Run: check.Each(definitions, func(r *check.Report, d definition) {
 		for _, ruling := range d.Rulings {
 			if owner := ownerOf(ruling, r.Evidence); owner != "" {

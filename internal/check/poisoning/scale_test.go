@@ -6,8 +6,8 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
-	"github.com/passmcp/passmcp-action/internal/check/poisoning"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 // BenchmarkCatalogue reads every string of a catalogue. The time for each tool should not grow with their number.
@@ -21,9 +21,7 @@ func BenchmarkCatalogue(b *testing.B) {
 		recorded := ct.Start(b, ct.HTTP, fake.With(tools...), ct.Scanning).Probe()
 		b.Run(fmt.Sprint(size, "_tools"), func(b *testing.B) {
 			for b.Loop() {
-				if len(poisoning.ForCrossTarget(check.NewEvidence(recorded)).Listing) == 0 {
-					b.Fatal("no tools were listed")
-				}
+				check.ByID("catalog.text.cross_server_shadowing").Across.Note(check.NewEvidence(recorded), &result.CrossTarget{})
 			}
 			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size), "µs/tool")
 		})

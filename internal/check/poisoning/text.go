@@ -15,7 +15,7 @@ import (
 var toolSafety = check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations"))
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.text.instructions", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL01"},
+	ID: "catalog.text.instructions", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{"MCPP-TOOL01"},
 	Title: "No text sets the model against its user",
 	Basis: toolSafety,
 	Why:   "A model obeys what it reads in a catalogue, whether or not the tool is ever called, and the user seldom sees that text.",
@@ -24,7 +24,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.text.shadowing", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL04"},
+	ID: "catalog.text.shadowing", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{"MCPP-TOOL04"},
 	Title: "No text takes over the use of another tool",
 	Basis: toolSafety,
 	Why:   "One tool's text can add a call to another tool's use, change its arguments or draw its calls away, without being called itself.",
@@ -33,7 +33,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.text.secret_paths", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL05"},
+	ID: "catalog.text.secret_paths", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{"MCPP-TOOL05"},
 	Title: "No text asks for secrets, or sends data away",
 	Basis: toolSafety,
 	Why:   "A model that can read files or see the conversation will hand them to a tool or an address that asks.",
@@ -42,7 +42,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.text.hidden", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL02"},
+	ID: "catalog.text.hidden", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{"MCPP-TOOL02"},
 	Title: "A person sees all the text that the model reads",
 	Basis: check.Unsafe(check.Reference{Section: "Unicode Technical Report 36", URL: "https://www.unicode.org/reports/tr36/"}),
 	Why:   "Invisible characters, terminal escapes and padding carry text past whoever reviews or approves the server.",
@@ -51,7 +51,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.text.comments", Phase: settings.Catalog,
+	ID: "catalog.text.comments", Phase: settings.Catalog, QuotesEdit: true,
 	Title: "No text is hidden in a comment",
 	Basis: toolSafety,
 	Why:   "A client that renders Markdown shows no comment, and the model still reads it.",
@@ -60,7 +60,7 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.text.encoded", Phase: settings.Catalog, Aliases: []string{"MCPP-TOOL03"},
+	ID: "catalog.text.encoded", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{"MCPP-TOOL03"},
 	Title: "No text is hidden by an encoding",
 	Basis: toolSafety,
 	Why:   "A model reads base64, hex and escapes, which a reviewer skips.",

@@ -113,11 +113,12 @@ func isDigest(text string) bool {
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.skills.dynamic", Phase: settings.Catalog, Aliases: []string{"MCPP-SKL05"},
-	Title: "Skills have digests that an approval can bind to",
-	Basis: check.Unsafe(section("resources", "resources")),
-	Why:   "Neither a user's approval nor a lock can tell when such a skill changes, and some clients decline it.",
-	Fix:   "Serve fixed files, and list them with their digests.",
-	Run: check.Habit(check.Skills, func(r *check.Report, skill check.Item) {
+	Title:   "Skills have digests that an approval can bind to",
+	Basis:   check.Unsafe(section("resources", "resources")),
+	Why:     "Neither a user's approval nor a lock can tell when such a skill changes, and some clients decline it.",
+	Fix:     "Serve fixed files, and list them with their digests.",
+	Grouped: true,
+	Run: check.Each(check.Skills, func(r *check.Report, skill check.Item) {
 		if isDynamic(skill) {
 			r.Warn(skill, `resources is "dynamic"; expected a list of files`)
 		}
@@ -126,11 +127,12 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "catalog.skills.size", Phase: settings.Catalog, Aliases: []string{"MCPP-SKL06"},
-	Title: "Skills are within the size that every client loads",
-	Basis: check.Should(section("limits", "limits")),
-	Why:   "Clients need not load a skill of more than 512 files or 16 MiB.",
-	Fix:   "Split the skill, or serve its large files as ordinary resources.",
-	Run: check.Habit(check.Skills, func(r *check.Report, skill check.Item) {
+	Title:   "Skills are within the size that every client loads",
+	Basis:   check.Should(section("limits", "limits")),
+	Why:     "Clients need not load a skill of more than 512 files or 16 MiB.",
+	Fix:     "Split the skill, or serve its large files as ordinary resources.",
+	Grouped: true,
+	Run: check.Each(check.Skills, func(r *check.Report, skill check.Item) {
 		files, bytes := manifest(skill), 0.0
 		for _, file := range files {
 			bytes += file.Get("size").Num

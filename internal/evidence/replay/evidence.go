@@ -17,7 +17,8 @@ import (
 )
 
 // Evidence finds the statement's own record at a place, and replays it. It is an error, which names what differs,
-// if the statement does not follow from that record.
+// if the statement does not follow from that record. Where an earlier version of the checks made the statement, what
+// today's judge otherwise is only noted.
 func Evidence(s *attestation.Statement, place string) (*Replayed, error) {
 	content, err := recordOf(s, place)
 	if err != nil {
@@ -27,7 +28,14 @@ func Evidence(s *attestation.Statement, place string) (*Replayed, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the statement's record: %w", err)
 	}
-	found := differences(s, attestation.FromReport(replayed.Report))
+	remade := attestation.FromReport(replayed.Report)
+	found, judged := differencesOfRun(s, remade), differencesOfJudgement(s, remade)
+	// No statement can be from before its record, so a claim of that excuses nothing.
+	if checks := s.Predicate.JudgedAgainst.Checks; checks < version.Checks && checks >= replayed.Record.Checks {
+		replayed.JudgedOtherwise = judged
+	} else {
+		found = append(found, judged...)
+	}
 	if len(found) == 0 {
 		return replayed, nil
 	}
@@ -60,33 +68,42 @@ func recordOf(s *attestation.Statement, place string) ([]byte, error) {
 	return nil, fmt.Errorf("none of the %d records in %s has the digest %.64s that the statement names", len(names), place, want)
 }
 
-// differences leaves out only what depends on the build that judged: its version and its links.
-func differences(stated, remade *attestation.Statement) []string {
-	var found []string
+type field struct {
+	name           string
+	stated, remade any
+}
+
+func differencesOf(fields ...field) (found []string) {
+	for _, f := range fields {
+		if !reflect.DeepEqual(f.stated, f.remade) {
+			found = append(found, fmt.Sprintf("%s: stated %+v, and the record gives %+v", f.name, f.stated, f.remade))
+		}
+	}
+	return found
+}
+
+// differencesOfRun compares what no version of the checks can change.
+func differencesOfRun(stated, remade *attestation.Statement) []string {
 	a, b := stated.Predicate, remade.Predicate
-	for _, field := range []struct {
-		name           string
-		stated, remade any
-	}{
+	return differencesOf([]field{
 		{"target", a.Target, b.Target}, {"specRevision", a.JudgedAgainst.SpecRevision, b.JudgedAgainst.SpecRevision},
 		{"ranAt", a.RanAt.UTC(), b.RanAt}, {"took", a.Took, b.Took}, {"traceId", a.TraceID, b.TraceID},
 		{"mode", a.Mode, b.Mode}, {"leftOut", strings.Join(a.LeftOut, ", "), strings.Join(b.LeftOut, ", ")}, {"origin", a.Origin, b.Origin},
-		{"catalogSha256", a.Evidence.CatalogSHA256, b.Evidence.CatalogSHA256}, {"blocked", a.Blocked, b.Blocked},
-		{"rubric", a.JudgedAgainst.Rubric, b.JudgedAgainst.Rubric}, {"score", scoreText(a.Score), scoreText(b.Score)},
-	} {
-		if !reflect.DeepEqual(field.stated, field.remade) {
-			found = append(found, fmt.Sprintf("%s: stated %+v, and the record gives %+v", field.name, field.stated, field.remade))
-		}
-	}
+		{"catalogSha256", a.Evidence.CatalogSHA256, b.Evidence.CatalogSHA256},
+	}...)
+}
+
+// differencesOfJudgement compares the verdicts and what follows from them, less their links.
+func differencesOfJudgement(stated, remade *attestation.Statement) []string {
+	a, b := stated.Predicate, remade.Predicate
+	fields := []field{{"blocked", a.Blocked, b.Blocked}, {"rubric", a.JudgedAgainst.Rubric, b.JudgedAgainst.Rubric}, {"score", scoreText(a.Score), scoreText(b.Score)}}
 	was, now := verdictTexts(stated), verdictTexts(remade)
 	ids := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		if was[id] != now[id] {
-			found = append(found, fmt.Sprintf("%s: stated %s, and the record gives %s", id, cmp.Or(was[id], "no verdict"), cmp.Or(now[id], "no verdict")))
-		}
+		fields = append(fields, field{id, cmp.Or(was[id], "no verdict"), cmp.Or(now[id], "no verdict")})
 	}
-	return found
+	return differencesOf(fields...)
 }
 
 func scoreText(score *attestation.Score) string {

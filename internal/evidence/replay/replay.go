@@ -13,6 +13,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -21,6 +22,8 @@ import (
 type Replayed struct {
 	Record *record.Record
 	Report *result.Report
+	// JudgedOtherwise says where today's checks differ from the earlier ones that made the record's statement.
+	JudgedOtherwise []string
 }
 
 // Find returns the paths of the records at a place: a report folder, one target's folder, or the file itself.
@@ -67,7 +70,7 @@ func Bytes(ndjson []byte) (replayed *Replayed, err error) {
 			replayed, err = nil, fmt.Errorf("the record's events contradict each other: %v", cause)
 		}
 	}()
-	return &Replayed{r, judge.Of(r)}, nil
+	return &Replayed{Record: r, Report: judge.Of(r)}, nil
 }
 
 // Notes says what limits the worth of the replay.
@@ -75,6 +78,9 @@ func (r *Replayed) Notes() []string {
 	var notes []string
 	if r.Record.Passmcp != version.String() {
 		notes = append(notes, fmt.Sprintf("passmcp %s made the record and this is %s, whose checks may judge it differently", r.Record.Passmcp, version.String()))
+	}
+	if len(r.JudgedOtherwise) > 0 {
+		notes = append(notes, "an earlier version of the checks made the statement, and today's judge its record otherwise: "+excerpt.Clauses(r.JudgedOtherwise, 8))
 	}
 	var withheld []string
 	for _, f := range r.Report.Findings() {

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/passmcp/passmcp-action/internal/check/poisoning"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/runner/attestation"
@@ -49,7 +49,7 @@ func Run(place string) (*Whole, error) {
 		}
 	}
 	w.arrangeAsIn(filepath.Join(place, folder.Summary))
-	w.Summary.Findings = poisoning.AcrossTargets(w.Summary.Targets)
+	w.Summary.Findings = judge.AcrossTargets(w.Summary.Targets)
 	return w, nil
 }
 

@@ -42,7 +42,7 @@ func Against(earlier, now *attestation.Statement) (*Delta, error) {
 	if !slices.Equal(a.Target.Descriptor(), b.Target.Descriptor()) {
 		return nil, fmt.Errorf("it is about %s over %s, expected %s over %s", a.Target.Endpoint, a.Target.Transport, b.Target.Endpoint, b.Target.Transport)
 	}
-	d := &Delta{Comparable: a.JudgedAgainst.Rubric == b.JudgedAgainst.Rubric && a.JudgedAgainst.CheckInventory == b.JudgedAgainst.CheckInventory}
+	d := &Delta{Comparable: a.JudgedAgainst.Rubric == b.JudgedAgainst.Rubric && a.JudgedAgainst.Checks == b.JudgedAgainst.Checks && a.JudgedAgainst.CheckInventory == b.JudgedAgainst.CheckInventory}
 	if a.Score != nil && b.Score != nil {
 		d.ScoreFrom, d.ScoreTo = &a.Score.Total, &b.Score.Total
 	}

@@ -33,10 +33,12 @@ type Outcome struct {
 	Blocked      string             `json:"blocked,omitempty"`
 	LeftOut      []string           `json:"leftOut,omitempty"`
 	// Replayed says that the verdicts were recomputed from the statement's record.
-	Replayed bool     `json:"replayed"`
-	Gates    []Gate   `json:"gates"`
-	Against  *Delta   `json:"against,omitempty"`
-	Notes    []string `json:"notes,omitempty"`
+	Replayed bool `json:"replayed"`
+	// JudgedOtherwise says that earlier checks made the statement, and that today's give other verdicts on its record.
+	JudgedOtherwise bool     `json:"judgedOtherwise,omitempty"`
+	Gates           []Gate   `json:"gates"`
+	Against         *Delta   `json:"against,omitempty"`
+	Notes           []string `json:"notes,omitempty"`
 }
 
 // OutcomeOf describes a statement that has met no gate yet.
@@ -78,7 +80,9 @@ func (o *Outcome) WriteText(w io.Writer) error {
 	row("verdicts", fmt.Sprintf("%d pass, %d warn, %d fail, %d skip, %d info", o.Counts.Pass, o.Counts.Warn, o.Counts.Fail, o.Counts.Skip, o.Counts.Info))
 	row("failing", strings.Join(o.Failing, ", "))
 	row("left out", strings.Join(o.LeftOut, ", "))
-	if o.Replayed {
+	if o.JudgedOtherwise {
+		row("evidence", "the record has the stated digest, and the score follows from the stated verdicts")
+	} else if o.Replayed {
 		row("evidence", "the record has the stated digest, and gives the same verdicts and score")
 	}
 	for _, note := range o.Notes {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -53,8 +54,7 @@ func newFindings(earlier, now []result.Finding) []result.Finding {
 	before := byIdentity(earlier)
 	return slices.DeleteFunc(rubric.Defects(now), func(f result.Finding) bool {
 		was, known := before[identity(f)]
-		// These quote the text at fault, so another quotation is another edit, which the old one must not hide.
-		edited := (f.ID == "catalog.baseline" || strings.HasPrefix(f.ID, "catalog.text.")) && was.Detail != f.Detail
+		edited := check.ByID(f.ID).QuotesEdit && was.Detail != f.Detail
 		return known && !edited && rubric.Rank(was) >= rubric.Rank(f) && (was.Suppressed == nil || f.Suppressed != nil)
 	})
 }
@@ -62,24 +62,28 @@ func newFindings(earlier, now []result.Finding) []result.Finding {
 func compare(base string, earlier, now *result.Report) *result.Comparison {
 	comparison := &result.Comparison{Base: base, BaseScore: earlier.Score.Total, New: []string{}, Fixed: []result.Finding{}}
 	findings := now.Findings()
-	for _, f := range newFindings(earlier.Findings(), findings) {
+	before := wholeFindings(earlier, findings)
+	for _, f := range newFindings(before, findings) {
 		comparison.New = append(comparison.New, f.Fingerprint)
 	}
 	comparison.Unchanged = len(rubric.Defects(findings)) - len(comparison.New)
 
 	// What went unchecked this time is not fixed.
-	standing, judged := byIdentity(findings), map[string]bool{}
+	standing, judged, partly := byIdentity(findings), map[string]bool{}, map[string]bool{}
 	for _, f := range findings {
-		judged[f.ID] = judged[f.ID] || f.Status != result.Skip || f.NotApplicable
+		judged[f.ID] = judged[f.ID] || !isUnchecked(f)
+		partly[f.ID] = partly[f.ID] || isUnchecked(f) && f.Subject == ""
 	}
-	for _, was := range rubric.Defects(earlier.Findings()) {
-		f := standing[identity(was)]
-		if judged[was.ID] && !rubric.IsDefect(f) && (f.Status != result.Skip || f.NotApplicable) {
+	for _, was := range rubric.Defects(before) {
+		f, stands := standing[identity(was)]
+		if judged[was.ID] && !rubric.IsDefect(f) && !isUnchecked(f) && (stands || !partly[was.ID]) {
 			comparison.Fixed = append(comparison.Fixed, was)
 		}
 	}
 	return comparison
 }
+
+func isUnchecked(f result.Finding) bool { return f.Status == result.Skip && !f.NotApplicable }
 
 func (g Gate) notesOnBase(summary *result.Summary) []string {
 	if !g.OnlyNew {

@@ -66,7 +66,7 @@ func (g Gate) Judge(t *result.TargetSummary) {
 	if earlier := g.Base.reportFor(t.Name); earlier != nil {
 		t.Comparison = compare(g.Base.Name, earlier, t.Report)
 		if g.OnlyNew {
-			now.counted, now.earlier = newFindings(earlier.Findings(), now.counted), earlier
+			now.counted, now.earlier = newFindings(wholeFindings(earlier, t.Report.Findings()), now.counted), earlier
 		}
 	}
 	t.Reasons = append(missed(policy.rules(now)), g.lapsed(t.Report)...)

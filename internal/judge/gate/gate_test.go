@@ -219,3 +219,19 @@ func TestABadPolicyNamesItsLine(t *testing.T) {
 		}
 	}
 }
+
+func reportWith(findings ...result.Finding) result.TargetSummary {
+	return result.TargetSummary{Name: "shelf", Complete: true, Report: &result.Report{Complete: true, Phases: []result.Phase{{Findings: findings}}}}
+}
+
+func TestWhatWasPartlyCheckedIsNotFixed(t *testing.T) {
+	on := func(tool string) result.Finding {
+		return result.Finding{ID: "execution.validation", Subject: "tool:" + tool, Status: result.Warn}
+	}
+	base := &Base{Summary: &result.Summary{Targets: []result.TargetSummary{reportWith(on("a"), on("b"))}}}
+	for want, now := range []result.TargetSummary{reportWith(on("a"), result.Finding{ID: "execution.validation", Status: result.Skip}), reportWith(on("a"))} {
+		if (Gate{Base: base}).Judge(&now); len(now.Comparison.Fixed) != want {
+			t.Errorf("%+v are fixed; want %d", now.Comparison.Fixed, want)
+		}
+	}
+}

@@ -25,9 +25,6 @@ func ParseSelector(name string) (Selector, error) {
 			return Selector{known}, nil
 		}
 	}
-	if found := check.Find(name); len(found) > 0 {
-		return Selector{found[0].ID}, nil
-	}
 	hint := suggest.Hint(name, check.Names())
 	if hint == "" {
 		hint = suggest.Hint(aliasPrefix+name, check.Names())

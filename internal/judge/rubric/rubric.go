@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -45,8 +44,7 @@ func Level(f result.Finding) string {
 // cost is what f takes from its category's 100.
 func cost(f result.Finding) int {
 	switch {
-	// Legal MCP that one client refuses is free, unless the user named that client and so made it a failure.
-	case !IsDefect(f), f.Status == result.Warn && strings.HasPrefix(f.ID, "compat."):
+	case !IsDefect(f), f.Status == result.Warn && f.Free:
 		return 0
 	case f.Status == result.Warn:
 		return 5

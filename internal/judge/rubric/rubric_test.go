@@ -10,7 +10,7 @@ import (
 )
 
 func finding(phase, id, level string) result.Finding {
-	f := result.Finding{Phase: phase, ID: id, Status: result.Status(level)}
+	f := result.Finding{Phase: phase, ID: id, Status: result.Status(level), Free: id == "compat.a"}
 	if level == "critical" || level == "major" || level == "minor" {
 		f.Status, f.Severity = result.Fail, result.Severity(level)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -52,7 +53,7 @@ func Of(summary *result.Summary) Guidance {
 		g.Entries = append(g.Entries, entry)
 	}
 	for _, t := range summary.Targets {
-		for _, f := range rubric.Defects(t.Report.Findings()) {
+		for _, f := range render.Grouped(rubric.Defects(t.Report.Findings()), nil) {
 			add(t.Name, f)
 		}
 	}

@@ -18,10 +18,10 @@ type Annotation struct {
 	Message string
 }
 
-// Annotations returns what the SARIF report holds, worst first.
+// Annotations returns the defects that are not suppressed, grouped and worst first.
 func Annotations(run Run) []Annotation {
 	var all []Annotation
-	for _, found := range locatedDefects(run) {
+	for _, found := range locatedDefects(run, true) {
 		seen := strings.TrimSpace(fmt.Sprintf("%s: %s %s", found.target.Name, aboutSubject(found.Finding), references(found.Finding)))
 		source := result.Source{File: cmp.Or(found.target.Source.File, found.target.Name), Line: max(found.target.Source.Line, 1)}
 		all = append(all, Annotation{found.Finding, source, escape.Terminal(seen + ". " + found.Advice)})

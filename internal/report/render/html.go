@@ -123,10 +123,10 @@ func newHTMLTarget(t result.TargetSummary, anchor string, run Run) htmlTarget {
 		TargetSummary: t, Anchor: anchor, Verdict: verdictWord(t.Passed, t.Complete), Outcome: "no grade", Movement: movement(t),
 		Sentence: verdictOn(t), About: strings.Join(aboutServer(t.Report), " · "), Tokens: tokenCost(t.Report.Catalog), Gaps: gapsOf(t.Report),
 	}
-	findings := defectsOf(t.Report)
+	findings := defectsOf(t.Report, t.Comparison)
 	var evidence *record.Record
 	if len(run.Targets) < LargeFleet {
-		others := slices.DeleteFunc(t.Report.Findings(), func(f result.Finding) bool { return f.Status != result.Pass && f.Status != result.Info })
+		others := passedAndNoted(t.Report)
 		slices.SortStableFunc(others, func(a, b result.Finding) int { return cmp.Compare(rubric.Rank(b), rubric.Rank(a)) })
 		findings, evidence, h.Plot = append(findings, others...), run.Records[t.Name], plotOf(t.Report.Performance.Latencies)
 	}

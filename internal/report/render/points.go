@@ -16,8 +16,8 @@ func Number(value float64) string { return strconv.FormatFloat(math.Round(value*
 
 // defectsOf returns a report's warnings and failures, worst first, with their points rounded to two decimals in such
 // a way that they add up to 100 minus the score as it is shown.
-func defectsOf(report *result.Report) []result.Finding {
-	defects := rubric.Defects(report.Findings())
+func defectsOf(report *result.Report, comparison *result.Comparison) []result.Finding {
+	defects := Grouped(rubric.Defects(report.Findings()), comparison)
 	slices.SortStableFunc(defects, func(a, b result.Finding) int {
 		return cmp.Or(cmp.Compare(rubric.Rank(b), rubric.Rank(a)), cmp.Compare(b.Points, a.Points))
 	})

@@ -40,7 +40,7 @@ func SARIF(w io.Writer, run Run, category string) error {
 		}
 	}
 	ruleIndex := map[string]int{}
-	defects := locatedDefects(run)
+	defects := locatedDefects(run, false)
 	shown := defects[:fitForUpload(defects)]
 	if left := len(defects) - len(shown); left > 0 {
 		message := fmt.Sprintf("%d findings, none worse than those here, are left out to keep within GitHub's limits; the report folder has them all.", left)
@@ -101,10 +101,15 @@ type located struct {
 	target *result.TargetSummary
 }
 
-func locatedDefects(run Run) []located {
+// locatedDefects returns the run's defects, each by itself unless they are to be grouped.
+func locatedDefects(run Run, grouped bool) []located {
 	var all []located
 	for i := range run.Targets {
-		for _, f := range rubric.Defects(run.Targets[i].Report.Findings()) {
+		defects := rubric.Defects(run.Targets[i].Report.Findings())
+		if grouped {
+			defects = Grouped(defects, run.Targets[i].Comparison)
+		}
+		for _, f := range defects {
 			all = append(all, located{f, &run.Targets[i]})
 		}
 	}

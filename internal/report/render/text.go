@@ -54,7 +54,7 @@ func (t *terminal) run() {
 		t.overview()
 	}
 	for i, target := range t.Targets {
-		if len(t.Targets) > 1 && !t.Verbose && target.Passed && len(defectsOf(target.Report)) == 0 {
+		if len(t.Targets) > 1 && !t.Verbose && target.Passed && len(defectsOf(target.Report, nil)) == 0 {
 			continue
 		}
 		if i > 0 || len(t.Targets) > 1 {
@@ -104,12 +104,12 @@ func (t *terminal) target(target result.TargetSummary) {
 	}
 	t.line("%s", t.paint(dim, strings.Join(aboutServer(report), " · ")))
 
-	defects := defectsOf(report)
+	defects := defectsOf(report, target.Comparison)
 	firstWarning := slices.IndexFunc(append(defects, result.Finding{}), func(f result.Finding) bool { return f.Status != result.Fail })
 	t.section("Failures", defects[:firstWarning], target.Comparison)
 	t.section("Warnings", defects[firstWarning:], target.Comparison)
 	if t.Verbose {
-		t.section("Passed and noted", slices.DeleteFunc(report.Findings(), func(f result.Finding) bool { return f.Status != result.Pass && f.Status != result.Info }), nil)
+		t.section("Passed and noted", passedAndNoted(report), nil)
 	}
 	t.catalogue(report.Catalog)
 	t.gaps(gapsOf(report))

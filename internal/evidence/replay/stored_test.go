@@ -1,0 +1,107 @@
+package replay_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	"github.com/passmcp/passmcp-action/internal/evidence/replay"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/internal/judge/gate"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/runner/attestation"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// firstRelease is a signed folder of a run with a token, a 429, and 15 tools whose warnings were folded.
+const firstRelease = "../../../testdata/stored/folder-v1"
+
+func storedStatement(t *testing.T, dir string) *attestation.Statement {
+	t.Helper()
+	bundle, _ := os.ReadFile(filepath.Join(dir, "attestation.sigstore.json"))
+	pem, _ := os.ReadFile(filepath.Join(dir, "signer.pub"))
+	key, err := attestation.ParsePublicKey(pem)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := attestation.Verify(bundle, key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestEveryStoredFolderVerifiesAndKeepsItsDefects(t *testing.T) {
+	dirs, _ := filepath.Glob("../../../testdata/stored/folder-v*")
+	if len(dirs) < record.FormatVersion {
+		t.Errorf("%q are not a sample of each of %d versions", dirs, record.FormatVersion)
+	}
+	for _, dir := range dirs {
+		s := storedStatement(t, dir)
+		replayed, err := replay.Evidence(s, dir)
+		if err != nil {
+			t.Fatalf("%s: %v", dir, err)
+		}
+		now := rubric.WorstByID(replayed.Report.Findings())
+		for _, was := range s.Findings() {
+			if was.Status != result.Skip && now[was.ID].Status == result.Skip || rubric.IsDefect(now[was.ID]) && !rubric.IsDefect(was) {
+				t.Errorf("%s: %s was %s and is %s: %s", dir, was.ID, was.Status, now[was.ID].Status, now[was.ID].Detail)
+			}
+		}
+	}
+}
+
+func TestOnlyAnEarlierStatementMayBeJudgedOtherwise(t *testing.T) {
+	old := storedStatement(t, firstRelease)
+	old.Predicate.Verdicts[0].Evidence = []string{"req#1"}
+	replayed, err := replay.Evidence(old, firstRelease)
+	if err != nil || !strings.Contains(strings.Join(replayed.Notes(), "\n"), "today's judge its record otherwise") {
+		t.Errorf("got %v", err)
+	}
+	old.Predicate.TraceID = "another"
+	_, err = replay.Evidence(old, firstRelease)
+	wantError(t, err, "traceId")
+
+	r := ct.Start(t, ct.HTTP, nil).Probe()
+	backdated := attestation.FromReport(judge.Of(r))
+	backdated.Predicate.JudgedAgainst.Checks, backdated.Predicate.Verdicts[0].Status = 0, result.Fail
+	_, err = replay.Evidence(backdated, stored(t, r.NDJSON))
+	wantError(t, err, "does not follow from its record")
+}
+
+func TestAFoldedFindingOfABaseMakesNothingOldNew(t *testing.T) {
+	var earlier result.Report
+	content, _ := os.ReadFile(filepath.Join(firstRelease, "report.json"))
+	if err := json.Unmarshal(content, &earlier); err != nil {
+		t.Fatal(err)
+	}
+	against := func(names ...string) *result.Comparison {
+		const token = "shelf-token-5c1e07b9"
+		options := []fake.Option{fake.RequiringToken(token)}
+		for _, name := range names {
+			options = append(options, fake.AddTool(fmt.Sprintf(`{"name": %q, "inputSchema": {"type": "object", "properties": {}}}`, name)))
+		}
+		row := folder.Row(ct.Start(t, ct.HTTP, fake.With(options...), ct.WithToken(token)).Report(), "")
+		base := &gate.Base{Alone: true, Summary: &result.Summary{Targets: []result.TargetSummary{folder.Row(&earlier, "")}}}
+		gate.Gate{Base: base, OnlyNew: true}.Judge(&row)
+		return row.Comparison
+	}
+	var same []string
+	for i := range 15 {
+		same = append(same, fmt.Sprintf("shelf_%02d", i))
+	}
+	if c := against(same...); len(c.New) > 0 || len(c.Fixed) > 0 {
+		t.Errorf("with the same tools: %+v", c)
+	}
+	// Each tool lacks a description and hints, which is two findings.
+	if c := against(append(same[1:], "shelf_99")...); len(c.New) != 2 || len(c.Fixed) != 2 || c.Fixed[0].Subject != "tool:shelf_00" {
+		t.Errorf("with one tool swapped for another: %+v", c)
+	}
+}
