@@ -4,15 +4,13 @@ branding:
   icon: shield
   color: green
 
+# The marked parts are written by: go test ./ci -run Generated -update
 inputs:
+  # generated: inputs
   endpoint:
     description: The URL of a server.
   targets:
     description: Targets, one a line, each a URL or a command after stdio and a colon. For merge, the folders that hold the reports.
-  targets-file:
-    description: A file of targets, one a line, or a TOML file or an MCP client config.
-  config:
-    description: A passmcp.toml or mcp-posture.toml. With no other target, passmcp.toml is read.
   stdio:
     description: The command of a stdio server. It is quoted as in a shell, and run without one.
   server-command:
@@ -20,46 +18,50 @@ inputs:
   server-timeout:
     description: Seconds that server-command gets to answer.
     default: "60"
+  config:
+    description: 'Read settings, targets and suppressions from this file: passmcp.toml or mcp-posture.toml.'
+  targets-file:
+    description: 'Read targets from this file: one a line, TOML, a fleet file or an MCP client config.'
+  baseline:
+    description: Fail on any change from this lock file, which passmcp pin writes.
+  clients:
+    description: 'Fail unless these load the tools: claude, openai, gemini, vscode, cursor, bedrock, or all.'
+  min-score:
+    description: Also fail a target that scores less than this.
+  policy:
+    description: Gate by this policy file, in place of the default threshold.
+  only-new:
+    description: Gate only on what is new or worse than in the report that the run is compared with.
+    default: "false"
   shard:
-    description: The part of the targets to check, such as 2/4.
+    description: Check only part I/N of the targets, such as 2/4; a CI job's own part is taken unless this is 1/1.
   command:
     description: check for all nine phases, scan for the passive ones, or merge to join the reports of shards.
-    default: "check"
+    default: check
   token:
     description: A bearer token for the targets that have no credential of their own.
   args:
     description: More flags of check or scan. Quotes are honoured, and nothing is expanded.
-  clients:
-    description: Model clients whose limits fail the gate, separated by commas.
-  baseline:
-    description: A lock file that the catalogue is held to.
   report-dir:
     description: The folder for the reports and the evidence.
-    default: "passmcp-report"
+    default: passmcp-report
   trust-checkout:
     description: Under pull_request_target and workflow_run, let checked-out files run commands and use credentials.
     default: "false"
   fail-on:
     description: The mildest finding that fails the gate. With error only a target that was not checked fails the job, and with never nothing does.
-  min-score:
-    description: Also fail a target that scores less.
-  policy:
-    description: A policy file to gate by.
   compare:
     description: A report to compare with, auto for the base branch's latest, or off.
-    default: "auto"
-  only-new:
-    description: Gate only on what is new or worse than in that report.
-    default: "false"
+    default: auto
   fail:
     description: With false, a failed gate or a target that was not checked does not fail the job.
     default: "true"
   github-token:
-    description: The token for GitHub's API. The step that runs the server never gets it.
+    description: The token for GitHub's API, by default the job's own. The step that runs the server never gets it.
     default: ${{ github.token }}
   comment:
     description: Keep one comment on the pull or merge request up to date. auto does so unless the run is a shard.
-    default: "auto"
+    default: auto
   summary:
     description: Write the job summary.
     default: "true"
@@ -67,7 +69,7 @@ inputs:
     description: Another name for summary.
   upload-sarif:
     description: Upload the findings to code scanning. auto does so unless the run is a shard.
-    default: "auto"
+    default: auto
   sarif-category:
     description: The category in code scanning. By default it follows from the job and its targets.
   check-run:
@@ -80,7 +82,7 @@ inputs:
     description: Has no effect, since the statement is always written.
   sign:
     description: auto signs where it can, required fails the job where it cannot, and off never signs.
-    default: "auto"
+    default: auto
   signing-key:
     description: A cosign or PEM private key, as text or a path. Its password is read from COSIGN_PASSWORD.
   signing-config:
@@ -95,9 +97,11 @@ inputs:
     default: "" # release pin
   runtime:
     description: Where the image's binary runs. auto takes the host when a server must be started, and else the container.
-    default: "auto"
+    default: auto
+  # end of generated
 
 outputs:
+  # generated: outputs
   exit-code:
     description: 0 passed, 1 bad input, 2 the gate failed, 3 a target was not checked.
     value: ${{ steps.publish.outputs.exit-code || steps.check.outputs.exit-code }}
@@ -131,6 +135,7 @@ outputs:
   bundle:
     description: The path of each Sigstore bundle that was signed.
     value: ${{ steps.publish.outputs.bundle }}
+  # end of generated
 
 # The server under test may read the environment of the step that starts it, so that step gets no token and no key.
 runs:
@@ -143,11 +148,12 @@ runs:
       run: exec bash "$GITHUB_ACTION_PATH/ci/launch.sh" base
       env:
         PASSMCP_MATRIX: ${{ toJSON(matrix) }}
+        # generated: base inputs
         INPUT_ENDPOINT: ${{ inputs.endpoint }}
         INPUT_TARGETS: ${{ inputs.targets }}
-        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
-        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_STDIO: ${{ inputs.stdio }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
@@ -156,6 +162,7 @@ runs:
         INPUT_SARIF_CATEGORY: ${{ inputs.sarif-category }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
+        # end of generated
 
     - name: Check
       id: check
@@ -164,26 +171,27 @@ runs:
       env:
         PASSMCP_MATRIX: ${{ toJSON(matrix) }}
         COSIGN_PASSWORD: ""
+        # generated: check inputs
         INPUT_ENDPOINT: ${{ inputs.endpoint }}
         INPUT_TARGETS: ${{ inputs.targets }}
-        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
-        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_STDIO: ${{ inputs.stdio }}
         INPUT_SERVER_COMMAND: ${{ inputs.server-command }}
         INPUT_SERVER_TIMEOUT: ${{ inputs.server-timeout }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_CLIENTS: ${{ inputs.clients }}
+        INPUT_MIN_SCORE: ${{ inputs.min-score }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_ONLY_NEW: ${{ inputs.only-new }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_ARGS: ${{ inputs.args }}
-        INPUT_CLIENTS: ${{ inputs.clients }}
-        INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_REPORT_DIR: ${{ inputs.report-dir }}
         INPUT_TRUST_CHECKOUT: ${{ inputs.trust-checkout }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
-        INPUT_MIN_SCORE: ${{ inputs.min-score }}
-        INPUT_POLICY: ${{ inputs.policy }}
         INPUT_COMPARE: ${{ steps.base.outputs.compare || inputs.compare }}
-        INPUT_ONLY_NEW: ${{ inputs.only-new }}
         INPUT_FAIL: ${{ inputs.fail }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_SUMMARY: ${{ inputs.job-summary || inputs.summary }}
@@ -194,6 +202,7 @@ runs:
         INPUT_PUBLIC_LOG: ${{ inputs.public-log }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
+        # end of generated
 
     - name: Sign and publish
       id: publish
@@ -202,6 +211,7 @@ runs:
       run: exec bash "$GITHUB_ACTION_PATH/ci/launch.sh" publish
       env:
         PASSMCP_MATRIX: ${{ toJSON(matrix) }}
+        # generated: publish inputs
         INPUT_REPORT_DIR: ${{ steps.check.outputs.folder }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
@@ -217,6 +227,7 @@ runs:
         INPUT_PUBLIC_LOG: ${{ inputs.public-log }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
+        # end of generated
 
     - name: Attach the reports
       if: always() && steps.check.outputs.artifact != ''

@@ -11,11 +11,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
+	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// input is a setting of a job. Tests hold action.yml, the GitLab files and the docs to the table of them.
+// input is a setting of a job. The inputs in action.yml, the GitLab component and the docs are generated from the table of them.
 type input struct {
 	name string
 	// alias is a replaced Action's name for it. If given, it wins.
@@ -31,7 +33,9 @@ type input struct {
 	only string
 	// isPath says that it may name a file.
 	isPath bool
-	about  string
+	// inComponent says that the GitLab component has it too, and not only a variable.
+	inComponent bool
+	about       string
 }
 
 const gitHub, gitLab = "GitHub", "GitLab"
@@ -45,32 +49,44 @@ const (
 
 var boolean, automatic = []string{"true", "false"}, []string{"auto", "true", "false"}
 
-var inputTable = []input{
-	{name: "endpoint", steps: keyed, about: "The URL of a server."},
+// inputTable holds every input: those of the job itself, and those that an option of check declares.
+var inputTable = slices.Concat(targetInputs, optionInputs(), jobInputs)
+
+func optionInputs() []input {
+	var all []input
+	for _, flag := range option.With(plan.Options(), option.Input, option.Variable) {
+		in := input{name: flag.Name, flag: flag.Name, steps: checkStep, isPath: option.Is(flag, option.Path), inComponent: option.Is(flag, option.Input), about: option.Sentence(flag)}
+		if option.Is(flag, option.NamesTargets, option.Identifying) {
+			in.steps = keyed
+		}
+		if flag.Value.Type() == "bool" {
+			in.fallback, in.choices = "false", boolean
+		}
+		all = append(all, in)
+	}
+	return all
+}
+
+var targetInputs = []input{
+	{name: "endpoint", inComponent: true, steps: keyed, about: "The URL of a server."},
 	{name: "targets", steps: keyed, about: "Targets, one a line, each a URL or a command after stdio and a colon. For merge, the folders that hold the reports."},
-	{name: "targets-file", flag: "targets-file", isPath: true, steps: keyed, about: "A file of targets, one a line, or a TOML file or an MCP client config."},
-	{name: "config", flag: "config", isPath: true, steps: keyed, about: "A passmcp.toml or mcp-posture.toml. With no other target, passmcp.toml is read."},
 	{name: "stdio", steps: keyed, about: "The command of a stdio server. It is quoted as in a shell, and run without one."},
 	{name: "server-command", steps: checkStep, about: "A shell command that starts the HTTP server. It is waited for, and stopped afterwards."},
 	{name: "server-timeout", fallback: "60", steps: checkStep, about: "Seconds that server-command gets to answer."},
-	{name: "shard", flag: "shard", steps: keyed, about: "The part of the targets to check, such as 2/4."},
+}
 
-	{name: "command", fallback: "check", choices: []string{"check", "scan", "merge"}, steps: keyed, about: "check for all nine phases, scan for the passive ones, or merge to join the reports of shards."},
+var jobInputs = []input{
+	{name: "command", inComponent: true, fallback: "check", choices: []string{"check", "scan", "merge"}, steps: keyed, about: "check for all nine phases, scan for the passive ones, or merge to join the reports of shards."},
 	{name: "token", steps: checkStep, about: "A bearer token for the targets that have no credential of their own."},
-	{name: "args", steps: keyed, about: "More flags of check or scan. Quotes are honoured, and nothing is expanded."},
-	{name: "clients", flag: "clients", steps: checkStep, about: "Model clients whose limits fail the gate, separated by commas."},
-	{name: "baseline", flag: "baseline", isPath: true, steps: checkStep, about: "A lock file that the catalogue is held to."},
-	{name: "report-dir", fallback: "passmcp-report", flag: "report-dir", isPath: true, steps: publishing, about: "The folder for the reports and the evidence."},
+	{name: "args", inComponent: true, steps: keyed, about: "More flags of check or scan. Quotes are honoured, and nothing is expanded."},
+	{name: "report-dir", inComponent: true, fallback: "passmcp-report", flag: "report-dir", isPath: true, steps: publishing, about: "The folder for the reports and the evidence."},
 	{name: "trust-checkout", fallback: "false", choices: boolean, steps: checkStep, only: gitHub, about: "Under pull_request_target and workflow_run, let checked-out files run commands and use credentials."},
 
-	{name: "fail-on", steps: publishing, about: "The mildest finding that fails the gate. With error only a target that was not checked fails the job, and with never nothing does."},
-	{name: "min-score", flag: "min-score", steps: checkStep, about: "Also fail a target that scores less."},
-	{name: "policy", flag: "policy", isPath: true, steps: checkStep, about: "A policy file to gate by."},
+	{name: "fail-on", inComponent: true, steps: publishing, about: "The mildest finding that fails the gate. With error only a target that was not checked fails the job, and with never nothing does."},
 	{name: "compare", fallback: "auto", isPath: true, steps: keyed, about: "A report to compare with, auto for the base branch's latest, or off."},
-	{name: "only-new", fallback: "false", choices: boolean, steps: checkStep, about: "Gate only on what is new or worse than in that report."},
 	{name: "fail", fallback: "true", choices: boolean, steps: checkStep, about: "With false, a failed gate or a target that was not checked does not fail the job."},
 
-	{name: "github-token", steps: baseStep | publishStep, only: gitHub, about: "The token for GitHub's API. The step that runs the server never gets it."},
+	{name: "github-token", steps: baseStep | publishStep, only: gitHub, about: "The token for GitHub's API, by default the job's own. The step that runs the server never gets it."},
 	{name: "gitlab-token", only: gitLab, about: "An access token with the api scope, for the note."},
 	{name: "comment", fallback: "auto", choices: automatic, steps: publishing, about: "Keep one comment on the pull or merge request up to date. auto does so unless the run is a shard."},
 	{name: "summary", alias: "job-summary", fallback: "true", choices: boolean, steps: publishing, only: gitHub, about: "Write the job summary."},
@@ -86,23 +102,27 @@ var inputTable = []input{
 	{name: "trusted-root", isPath: true, steps: publishStep, about: "A Sigstore trusted root, as JSON text or a path. Each keyless bundle is verified against it before it is published."},
 	{name: "public-log", fallback: "false", choices: boolean, steps: publishing, about: "Let a private project sign with the public Sigstore instance, whose log shows its name, workflow and commit for ever."},
 
-	{name: "image", steps: allSteps, about: "The image to run. A release sets it to its own, by digest."},
+	{name: "image", inComponent: true, steps: allSteps, about: "The image to run. A release sets it to its own, by digest."},
 	{name: "runtime", fallback: "auto", choices: []string{"auto", "container", "host"}, steps: allSteps, only: gitHub, about: "Where the image's binary runs. auto takes the host when a server must be started, and else the container."},
 }
 
 // output is a result of a job.
-type output struct{ name, alias, about string }
+type output struct {
+	name, alias, about string
+	// steps are those that set it. The later one wins.
+	steps step
+}
 
 var outputTable = []output{
-	{name: "exit-code", about: "0 passed, 1 bad input, 2 the gate failed, 3 a target was not checked."},
-	{name: "passed", about: "true if every target was checked and the gate holds."},
-	{name: "score", about: "The lowest score, or nothing if a target was not checked."},
-	{name: "grade", about: "The worst grade, or nothing if a target was not checked."},
-	{name: "report", alias: "json-file", about: "The path of report.json, or of summary.json for several targets."},
-	{name: "sarif", alias: "sarif-file", about: "The path of the SARIF report."},
-	{name: "junit", about: "The path of the JUnit report."},
-	{name: "attestation", about: "The path of each target's in-toto statement."},
-	{name: "bundle", about: "The path of each Sigstore bundle that was signed."},
+	{name: "exit-code", steps: publishing, about: "0 passed, 1 bad input, 2 the gate failed, 3 a target was not checked."},
+	{name: "passed", steps: publishing, about: "true if every target was checked and the gate holds."},
+	{name: "score", steps: checkStep, about: "The lowest score, or nothing if a target was not checked."},
+	{name: "grade", steps: checkStep, about: "The worst grade, or nothing if a target was not checked."},
+	{name: "report", steps: checkStep, alias: "json-file", about: "The path of report.json, or of summary.json for several targets."},
+	{name: "sarif", steps: checkStep, alias: "sarif-file", about: "The path of the SARIF report."},
+	{name: "junit", steps: checkStep, about: "The path of the JUnit report."},
+	{name: "attestation", steps: checkStep, about: "The path of each target's in-toto statement."},
+	{name: "bundle", steps: publishStep, about: "The path of each Sigstore bundle that was signed."},
 }
 
 // inputs holds the value of every input of the table.
@@ -164,7 +184,7 @@ func (in inputs) forgives(code int) bool {
 }
 
 func printHelp(w io.Writer, flags *pflag.FlagSet) {
-	fmt.Fprintf(w, "Usage:\n  passmcp ci [flags]\n\nFlags:\n%s\nInputs, as INPUT_<NAME> on GitHub and PASSMCP_<NAME> on GitLab:\n", flags.FlagUsages())
+	fmt.Fprintf(w, "Usage:\n  passmcp ci [flags]\n\n%s\n\nInputs, as INPUT_<NAME> on GitHub and PASSMCP_<NAME> on GitLab:\n", option.Help(flags))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, declared := range inputTable {
 		about := declared.about

@@ -12,7 +12,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/passmcp/passmcp-action/ci/jobenv"
 	"github.com/passmcp/passmcp-action/internal/input/config"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/plan"
@@ -23,10 +25,12 @@ import (
 func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error) {
 	flags := pflag.NewFlagSet("args", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	system.Job = plan.Job(jobenv.Read(j.targetVariable))
 	b := plan.NewBuilder(settings.Mode(j.in.text("command")), flags, system)
 	values := map[string]string{"compare": base}
 	for _, declared := range inputTable {
-		if declared.flag != "" {
+		// A switch that is off leaves the flag to a config.
+		if declared.flag != "" && (declared.choices == nil || j.in.on(declared.name)) {
 			values[declared.flag] = j.in.text(declared.name)
 		}
 	}
@@ -34,9 +38,7 @@ func (j *job) parseFlags(system plan.System, base string) (*plan.Builder, error)
 	if !j.in.is("fail-on", "never", "error") {
 		values["fail-on"] = j.in.text("fail-on")
 	}
-	if j.in.on("only-new") {
-		values["only-new"] = "true"
-	}
+
 	if base != "" && strings.HasPrefix(filepath.Base(base), fetchedPrefix) {
 		values["compare-name"] = j.host.Situation().baseBranch
 	}
@@ -161,9 +163,10 @@ func (j *job) key() (string, error) {
 		parts = append(parts, t.Name)
 	}
 	slices.Sort(parts)
-	for _, name := range []string{"targets-file", "config", "shard"} {
-		if b.Flags.Changed(name) {
-			parts = append(parts, b.Flags.Lookup(name).Value.String())
+	// A job keeps its key, and so its comment, only as long as these keep their order.
+	for _, flag := range slices.Concat(option.With(b.Flags, option.NamesTargets), option.With(b.Flags, option.Identifying)) {
+		if flag.Changed {
+			parts = append(parts, flag.Value.String())
 		}
 	}
 	parts = append(parts, where.job, strings.Join(strings.Fields(where.leg), ""), j.in.text("command"), j.in.text("sarif-category"))

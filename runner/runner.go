@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/passmcp/passmcp-action/ci/jobenv"
 	"github.com/passmcp/passmcp-action/internal/input/lock"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
@@ -30,7 +31,7 @@ func NewPlan(args ...string) (*Plan, error) {
 	if len(args) == 0 || args[0] != string(settings.Check) && args[0] != string(settings.Scan) {
 		return nil, errors.New(`the first argument must be "check" or "scan"`)
 	}
-	p, err := plan.Parse(settings.Mode(args[0]), args[1:], plan.System{Getenv: os.Getenv, Stdin: os.Stdin})
+	p, err := plan.Parse(settings.Mode(args[0]), args[1:], plan.System{Getenv: os.Getenv, Stdin: os.Stdin, Job: plan.Job(jobenv.Read(os.Getenv))})
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ var _ = register(func() *cobra.Command {
 
 // checking makes cmd run a plan from its flags, and exit by the gate.
 func checking(mode settings.Mode, cmd *cobra.Command) *cobra.Command {
-	builder := plan.NewBuilder(mode, cmd.Flags(), plan.OwnSystem())
+	builder := plan.NewBuilder(mode, cmd.Flags(), ownSystem())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		summary, err := buildAndRun(cmd, builder)
 		if err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,12 +21,12 @@ var _ = register(func() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	address := cmd.Flags().String("serve", "", "only serve acme-crm, at this `address`, such as 127.0.0.1:8080")
-	system := plan.OwnSystem()
+	system := ownSystem()
 	system.Getenv = func(name string) string {
 		if name == "PASSMCP_TOKEN" {
 			return "" // the user's own token is not for the demo
 		}
-		return plan.OwnSystem().Getenv(name)
+		return os.Getenv(name)
 	}
 	builder := plan.NewBuilder(settings.Check, cmd.Flags(), system)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -25,7 +25,7 @@ authorization server unless --register is given.`,
   passmcp check https://mcp.example.com/mcp --token-file token`,
 	}
 	browser := &login.Browser{Messages: os.Stderr}
-	build := plan.LoginFlags(cmd.Flags(), plan.OwnSystem(), func(format string, args ...any) { browser.Say("warning: "+format, args...) })
+	build := plan.LoginFlags(cmd.Flags(), ownSystem(), func(format string, args ...any) { browser.Say("warning: "+format, args...) })
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		p, err := build()
 		if err == nil {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passmcp/passmcp-action/ci/jobenv"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/internal/version"
@@ -69,10 +71,17 @@ tool catalogue, and ties each finding to the request that showed it. Try "passmc
 Exit codes: 0 passed, 1 bad usage or input, 2 the gate failed, 3 a target could not be checked.`,
 		Version: version.String(), SilenceUsage: true, SilenceErrors: true,
 	}
+	cobra.AddTemplateFunc("flagHelp", option.Help)
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "Flags:\n{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}", "{{flagHelp .Flags}}", 1))
 	root.SetVersionTemplate("passmcp {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return plan.ExplainFlagError(cmd.Flags(), err) })
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
 	return root
+}
+
+// ownSystem returns this process's environment and standard streams.
+func ownSystem() plan.System {
+	return plan.System{Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Job: plan.Job(jobenv.Read(os.Getenv))}
 }

@@ -22,7 +22,7 @@ check with --baseline. Other targets in the file are kept, and nothing is writte
 		Example: `  passmcp pin --stdio -- node server.js
   passmcp pin https://mcp.example.com/mcp --token-env MCP_TOKEN -o ` + lock.UsualName,
 	}
-	builder := plan.NewPinBuilder(cmd.Flags(), plan.OwnSystem())
+	builder := plan.NewPinBuilder(cmd.Flags(), ownSystem())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		summary, err := buildAndRun(cmd, builder)
 		if err != nil {

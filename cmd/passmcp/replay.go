@@ -11,7 +11,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/evidence/replay"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge/gate"
-	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 )
@@ -45,7 +44,7 @@ the file itself. The exit code is that of check, or 1 if a record is not the one
 			return err
 		}
 		judge.Apply(run.Summary)
-		color := !*plain && plan.OwnSystem().ShowsColor()
+		color := !*plain && ownSystem().ShowsColor()
 		err = format.Write(cmd.OutOrStdout(), render.Run{Summary: run.Summary, Records: run.Records, Color: color, Verbose: *verbose})
 		for _, note := range run.Notes {
 			fmt.Fprintln(cmd.ErrOrStderr(), "passmcp: note:", escape.Terminal(note))

@@ -8,25 +8,27 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
 func callFlags(b *Builder) func() error {
+	options := b.under(option.Calls)
 	calls, pacing := &b.Defaults.Calls, &b.Defaults.Pacing
-	b.Flags.StringSliceVar(&calls.Only, "only", nil, "call no tool but these")
-	b.Flags.StringSliceVar(&calls.Deny, "deny", nil, "never call these tools")
-	b.Flags.BoolVar(&calls.AllowMutations, "allow-mutations", false, "also call, once, the tools that declare destructiveHint: false")
-	b.Flags.BoolVar(&calls.AllowDestructive, "allow-destructive", false, "also call, once, every other tool; only for a server whose data can be lost")
-	arguments := b.Flags.StringArray("arg", nil, "an argument of your own, as `TOOL.PARAMETER=VALUE`; the value is JSON or text")
-	b.Flags.Uint64Var(&calls.Seed, "seed", calls.Seed, "picks the made-up arguments")
-	b.Flags.BoolVar(&calls.FillOptional, "fill-optional", false, "make up optional arguments too")
-	b.Flags.IntVar(&calls.MaxResources, "max-resources", calls.MaxResources, "resources to read at most")
-	b.Flags.IntVar(&calls.MaxPrompts, "max-prompts", calls.MaxPrompts, "prompts to get at most")
-	b.Flags.IntVar(&pacing.Samples, "samples", pacing.Samples, "times that each timed call is repeated")
-	b.Flags.IntVar(&pacing.Concurrency, "concurrency", pacing.Concurrency, "calls at once in the burst; 0 turns it off")
-	b.Flags.Float64Var(&pacing.RPS, "rps", pacing.RPS, "requests a second to each host off loopback; 0 turns pacing off")
-	b.Flags.BoolVar(&pacing.AllowLoad, "allow-load", false, "send a longer burst, unpaced, to see whether the server limits its rate")
-	b.Flags.BoolVar(&b.Defaults.CaptureBodies, "capture-bodies", false, "keep tool results, resource contents and prompt messages in the record")
+	option.Bind(options, &calls.Only, "only", "call no tool but these", option.Key, option.Commas)
+	option.Bind(options, &calls.Deny, "deny", "never call these tools", option.Key, option.Commas)
+	option.Bind(options, &calls.AllowMutations, "allow-mutations", "also call, once, the tools that declare destructiveHint: false", option.Widening)
+	option.Bind(options, &calls.AllowDestructive, "allow-destructive", "also call, once, every other tool; only for a server whose data can be lost", option.Widening)
+	arguments := option.New(options, "arg", []string(nil), "an argument of your own, as `TOOL.PARAMETER=VALUE`; the value is JSON or text")
+	option.Bind(options, &calls.Seed, "seed", "picks the made-up arguments", option.Key)
+	option.Bind(options, &calls.FillOptional, "fill-optional", "make up optional arguments too", option.Key)
+	option.Bind(options, &calls.MaxResources, "max-resources", "resources to read at most", option.Key)
+	option.Bind(options, &calls.MaxPrompts, "max-prompts", "prompts to get at most", option.Key)
+	option.Bind(options, &pacing.Samples, "samples", "times that each timed call is repeated", option.Key)
+	option.Bind(options, &pacing.Concurrency, "concurrency", "calls at once in the burst; 0 turns it off", option.Key)
+	option.Bind(b.under(option.Network), &pacing.RPS, "rps", "requests a second to each host off loopback; 0 turns pacing off", option.Key)
+	option.Bind(options, &pacing.AllowLoad, "allow-load", "send a longer burst, unpaced, to see whether the server limits its rate", option.Widening)
+	option.Bind(b.under(option.Reports), &b.Defaults.CaptureBodies, "capture-bodies", "keep tool results, resource contents and prompt messages in the record", option.Widening)
 	return func() error {
 		pacing.RPS = max(pacing.RPS, 0)
 		return errors.Join(

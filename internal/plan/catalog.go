@@ -10,6 +10,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check/compat"
 	"github.com/passmcp/passmcp-action/internal/input/lock"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -29,12 +30,13 @@ func (p *Plan) IdentityOf(t *target.Target) lock.Identity {
 }
 
 func catalogFlags(b *Builder) func() error {
+	options := b.under(option.Catalogue)
 	var expected settings.Expectations
-	path := b.Flags.String("baseline", "", "fail on any change from this lock `file`, which passmcp pin writes")
-	approve := b.Flags.Bool("approve", false, "accept the changes, and write them to the file in --baseline")
-	clients := b.Flags.StringSlice("clients", nil, "fail unless these load the tools: "+strings.Join(compat.ClientNames(), ", ")+", or all")
-	b.Flags.StringVar(&expected.Alias, "server-alias", "", "the `name` that users give the server, which clients put before each tool's")
-	b.Flags.IntVar(&expected.TokenBudget, "token-budget", 0, "warn if the tools take more tokens than this, by estimate (default 10000)")
+	path := option.New(options, "baseline", "", "fail on any change from this lock `file`, which passmcp pin writes", option.Common, option.Key, option.Path, option.Input)
+	approve := option.New(options, "approve", false, "accept the changes, and write them to the file in --baseline")
+	clients := option.New(options, "clients", []string(nil), "fail unless these load the tools: "+strings.Join(compat.ClientNames(), ", ")+", or all", option.Key, option.Commas, option.Variable)
+	option.Bind(options, &expected.Alias, "server-alias", "the `name` that users give the server, which clients put before each tool's", option.Key)
+	option.Bind(options, &expected.TokenBudget, "token-budget", "warn if the tools take more tokens than this, by estimate (default 10000)", option.Key)
 	return func() (err error) {
 		if expected.Clients, err = parseClients(*clients); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
@@ -14,7 +15,9 @@ import (
 )
 
 // cimdGroups take the place of groups where the target is a client ID metadata document.
-var cimdGroups = []group{clientDocumentFlags, highGateFlags, outputFlags}
+func cimdGroups() []group {
+	return []group{clientDocumentFlags, highGateFlags, outputFlags}
+}
 
 // highGateFlags gate at high unless told otherwise, as mcp-posture's cimd lint does.
 func highGateFlags(b *Builder) func() error {
@@ -26,7 +29,7 @@ func highGateFlags(b *Builder) func() error {
 
 func clientDocumentFlags(b *Builder) func() error {
 	posture := &b.Defaults.Posture
-	b.Flags.StringVar(&posture.ClientURL, "url", "", "the `URL` at which a file will be served (default: its client_id)")
+	option.Bind(b.under(option.Targets), &posture.ClientURL, "url", "the `URL` at which a file will be served (default: its client_id)")
 	applyNetwork := NetworkFlags(b.Flags, posture, &b.Probe)
 	return func() error {
 		if b.Flags.NArg() != 1 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
@@ -24,17 +25,18 @@ type ClientFlags struct {
 
 // Declare adds the flags.
 func (f *ClientFlags) Declare(flags *pflag.FlagSet) {
-	flags.StringVar(&f.id, "client-id", "", "get tokens as the OAuth client with this `id`")
-	flags.StringVar(&f.secretVariable, "client-secret-env", "", "read the client's secret from the variable `NAME`")
-	flags.StringVar(&f.secret, "client-secret", "", "the client's secret; other users of this machine can see it, so prefer --client-secret-env")
-	flags.BoolVar(&f.client.Register, "register", false, "register a client on the authorization server, and delete it afterwards")
-	flags.BoolVar(&f.client.Keep, "keep-client", false, "do not delete the client that --register made")
-	flags.StringVar(&f.client.Issuer, "authorization-server", "", "use the authorization server with this issuer `URL`, and no other")
-	flags.StringVar(&f.client.TokenURL, "token-url", "", "ask for tokens at this `URL` instead of the one in the metadata")
-	flags.StringVar(&f.client.AuthMethod, "token-auth-method", "", "client_secret_basic, client_secret_post or none (default: by the metadata)")
-	flags.StringVar(&f.client.Scope, "scope", "", "ask for these `scopes` (default: the challenge's, or else the metadata's)")
-	flags.StringVar(&f.client.Resource, "resource", "", "ask for a token for this `URI` (default: the server's own)")
-	flags.StringArrayVar(&f.params, "param", nil, "add `name=value` to each request for a token; ${NAME} in it reads a variable")
+	options := option.Set{Flags: flags, Heading: option.OAuth}
+	option.Bind(options, &f.id, "client-id", "get tokens as the OAuth client with this `id`")
+	option.Bind(options, &f.secretVariable, "client-secret-env", "read the client's secret from the variable `NAME`")
+	option.Bind(options, &f.secret, "client-secret", "the client's secret; other users of this machine can see it, so prefer --client-secret-env")
+	option.Bind(options, &f.client.Register, "register", "register a client on the authorization server, and delete it afterwards")
+	option.Bind(options, &f.client.Keep, "keep-client", "do not delete the client that --register made")
+	option.Bind(options, &f.client.Issuer, "authorization-server", "use the authorization server with this issuer `URL`, and no other")
+	option.Bind(options, &f.client.TokenURL, "token-url", "ask for tokens at this `URL` instead of the one in the metadata")
+	option.Bind(options, &f.client.AuthMethod, "token-auth-method", "client_secret_basic, client_secret_post or none (default: by the metadata)")
+	option.Bind(options, &f.client.Scope, "scope", "ask for these `scopes` (default: the challenge's, or else the metadata's)")
+	option.Bind(options, &f.client.Resource, "resource", "ask for a token for this `URI` (default: the server's own)")
+	option.Bind(options, &f.params, "param", "add `name=value` to each request for a token; ${NAME} in it reads a variable")
 }
 
 // Client returns the client that the flags describe. What they leave out is looked for with getenv.

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 // clientConfigFlags add the servers that MCP clients are set up to use. Anyone may have written such a config, so its
 // commands are not run, and its variables not read, without consent.
 func clientConfigFlags(b *Builder) func() error {
-	named := b.Flags.StringArray("from-client-config", nil, "check the servers in this MCP client config `file`, or with auto in all the usual ones")
-	trusted := b.Flags.Bool("trust-client-config", false, "start the commands in those configs, and send the variables that they name")
+	named := option.New(b.under(option.Targets), "from-client-config", []string(nil), "check the servers in this MCP client config `file`, or with auto in all the usual ones", option.Widening, option.Path)
+	trusted := option.New(b.under(option.Targets), "trust-client-config", false, "start the commands in those configs, and send the variables that they name")
 	return func() error {
 		found, err := target.ReadClientConfigs(*named, b.Defaults, b.Getenv)
 		for _, problem := range found.Problems {

@@ -4,40 +4,34 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/spf13/pflag"
 
 	"github.com/passmcp/passmcp-action/internal/input/config"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
-// The flags that a config may set. Credentials and places to write to are not among them.
-var (
-	plainSettings = strings.Fields(`fail-on min-score only-new policy ignore-file baseline clients enable disable spec phases
-		skip-phases only deny samples concurrency parallel parallel-per-host rps seed fill-optional timeout target-timeout max-message-bytes
-		max-target-bytes max-depth max-pages max-tools max-resources max-prompts only-named-hosts user-agent no-tls-probe
-		exposure login sarif-anchor server-alias token-budget no-trace watch-egress expect-egress fault-upstream plant-canaries soak`)
-	// wideningSettings let a run reach, change or keep more than it would.
-	wideningSettings = strings.Fields(`allow-private allow-mutations allow-destructive allow-load capture-bodies proxy
-		ca-bundle targets-file from-client-config`)
-	pathSettings = strings.Fields(`policy ignore-file baseline ca-bundle targets-file from-client-config`)
-)
-
 func configFlags(b *Builder) func() error {
-	named := b.Flags.String("config", "", "read settings, targets and suppressions from this `file`: passmcp.toml or mcp-posture.toml")
+	named := option.New(b.under(option.Targets), "config", "", "read settings, targets and suppressions from this `file`: passmcp.toml or mcp-posture.toml", option.Common, option.Path, option.Input, option.Identifying)
 	return func() error {
-		for _, path := range b.configPaths(*named) {
+		paths := b.configPaths(*named)
+		if len(paths) == 0 {
+			return nil
+		}
+		known := Options()
+		for _, path := range paths {
 			file, err := config.Read(path)
 			if err != nil {
 				return err
 			}
 			b.configs, b.Inputs = append(b.configs, file), append(b.Inputs, path)
 			for _, setting := range file.Settings {
-				if err := b.set(file, setting); err != nil {
+				if err := b.set(known, file, setting); err != nil {
 					return textfile.Errorf(path, setting.Line, "%w", err)
 				}
 			}
@@ -73,17 +67,22 @@ func (b *Builder) finds(path string) bool {
 	return err == nil && !b.namedFilesOnly
 }
 
-// set gives a flag its value from a config, unless the command line has.
-func (b *Builder) set(file *config.File, setting config.Setting) error {
-	flag, known := b.Flags.Lookup(setting.Flag), slices.Concat(plainSettings, wideningSettings)
+// set gives a flag its value from a config, unless the command line has. known holds the options of every command.
+func (b *Builder) set(known *pflag.FlagSet, file *config.File, setting config.Setting) error {
+	flag, declared := b.Flags.Lookup(setting.Flag), known.Lookup(setting.Flag)
+	isKey := setting.Flag == "" || option.Is(declared, option.Key, option.Widening)
 	switch {
-	case setting.Flag != "" && !slices.Contains(known, setting.Flag) && flag != nil:
+	case !isKey && flag != nil:
 		return fmt.Errorf("%s cannot be set in a file; pass --%s", setting.Key, setting.Flag)
-	case setting.Flag != "" && !slices.Contains(known, setting.Flag):
-		return fmt.Errorf("unknown key %q%s", setting.Key, strings.ReplaceAll(suggest.Hint(setting.Flag, known), "-", "_"))
-	case b.UntrustedFiles && slices.Contains(wideningSettings, setting.Flag):
+	case !isKey:
+		var keys []string
+		for _, flag := range option.With(known, option.Key, option.Widening) {
+			keys = append(keys, option.KeyOf(flag.Name))
+		}
+		return fmt.Errorf("unknown key %q%s", setting.Key, suggest.Hint(option.KeyOf(setting.Flag), keys))
+	case b.UntrustedFiles && option.Is(declared, option.Widening):
 		return fmt.Errorf("%s is refused in a file that the pull request may have written; pass --%s in args", setting.Key, setting.Flag)
-	case flag == nil && (b.Defaults.Mode == settings.Merge || b.Defaults.Mode == settings.Lint):
+	case flag == nil && b.ignoresOtherKeys:
 		return nil
 	case flag == nil:
 		b.warn("%s:%d: %s has no effect here", file.Path, setting.Line, setting.Key)
@@ -92,7 +91,7 @@ func (b *Builder) set(file *config.File, setting config.Setting) error {
 		return nil
 	}
 	for _, value := range setting.Values {
-		if slices.Contains(pathSettings, setting.Flag) && value != "auto" {
+		if option.Is(declared, option.Path) && value != "auto" {
 			value = config.Beside(file.Path, value)
 		}
 		if err := b.Flags.Set(setting.Flag, value); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
@@ -36,18 +37,20 @@ type sharedFlags struct {
 }
 
 func credentialFlags(b *Builder) func() error {
+	options := b.under(option.Credentials)
 	var f sharedFlags
-	b.Flags.StringVar(&f.token.variable, "token-env", "", "read a bearer token from the variable `NAME`")
-	b.Flags.StringVar(&f.token.file, "token-file", "", "read a bearer token from this `file`")
-	b.Flags.BoolVar(&f.token.stdin, "token-stdin", false, "read a bearer token from standard input")
-	b.Flags.StringVar(&f.token.value, "token", "", "a bearer token; other users of this machine can see it, so prefer --token-env")
-	b.Flags.StringArrayVar(&f.headers, "header", nil, "send this `header`, as 'Name: value'; ${NAME} in it reads a variable")
-	b.Flags.StringVar(&f.basicVariable, "basic-env", "", "read user:password for HTTP Basic from the variable `NAME`")
-	b.Flags.StringVar(&f.basic, "basic", "", "`user:password` for HTTP Basic; ${NAME} in it reads a variable")
+	option.Bind(options, &f.token.variable, "token-env", "read a bearer token from the variable `NAME`", option.Common)
+	option.Bind(options, &f.token.file, "token-file", "read a bearer token from this `file`")
+	option.Bind(options, &f.token.stdin, "token-stdin", "read a bearer token from standard input")
+	option.Bind(options, &f.token.value, "token", "a bearer token; other users of this machine can see it, so prefer --token-env")
+	option.Bind(options, &f.headers, "header", "send this `header`, as 'Name: value'; ${NAME} in it reads a variable")
+	option.Bind(options, &f.basicVariable, "basic-env", "read user:password for HTTP Basic from the variable `NAME`")
+	option.Bind(options, &f.basic, "basic", "`user:password` for HTTP Basic; ${NAME} in it reads a variable")
 	f.client.Declare(b.Flags)
-	b.Flags.StringVar(&f.mode, "auth", "auto", "demand this `kind` of credential: none, bearer, basic, header or client-credentials")
+	f.mode = "auto"
+	option.Bind(options, &f.mode, "auth", "demand this `kind` of credential: none, bearer, basic, header or client-credentials")
 	readForeign := foreignFlags(b)
-	share := b.Flags.Bool("share-token", false, "send the run's credentials to targets on several origins")
+	share := option.New(options, "share-token", false, "send the run's credentials to targets on several origins")
 	return func() error {
 		shared, err := b.readShared(&f)
 		if err != nil {
@@ -67,7 +70,7 @@ func credentialFlags(b *Builder) func() error {
 func foreignFlags(b *Builder) func() (target.ForeignTokens, error) {
 	variables := map[string]*string{}
 	declare := func(flag, what string) {
-		variables[flag] = b.Flags.String(flag, "", "read from the variable `NAME` "+what)
+		variables[flag] = option.New(b.under(option.Credentials), flag, "", "read from the variable `NAME` "+what)
 	}
 	declare("wrong-audience-token-env", "a token for another resource, which must be refused")
 	declare("expired-token-env", "an expired token, which must get 401")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/config"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/judge/gate"
@@ -12,17 +13,18 @@ import (
 )
 
 func gateFlags(b *Builder) func() error {
+	options := b.under(option.Gate)
 	usual := "failure"
 	if b.Defaults.Mode == settings.Scan {
 		usual = "high"
 	}
-	failOn := b.Flags.String("fail-on", usual, "the mildest finding that fails the run: "+strings.Join(gate.ThresholdNames, ", "))
-	minScore := b.Flags.Float64("min-score", 0, "also fail a target that scores less than this")
-	policy := b.Flags.String("policy", "", "gate by this policy `file` instead of the default of --fail-on")
-	ignoreFile := b.Flags.String("ignore-file", "", "read suppressions from this `file` (default "+config.IgnoreName+", if there is one)")
-	compare := b.Flags.String("compare", "", "compare with an earlier report `folder`, report.json or summary.json")
-	baseName := b.Flags.String("compare-name", "the base", "what to call that earlier run, such as its branch")
-	b.Flags.BoolVar(&b.Gate.OnlyNew, "only-new", false, "gate only on what is new or worse since the run in --compare")
+	failOn := option.New(options, "fail-on", usual, "the mildest finding that fails the run: "+strings.Join(gate.ThresholdNames, ", "), option.Common, option.Key)
+	minScore := option.New(options, "min-score", 0.0, "also fail a target that scores less than this", option.Key, option.Input)
+	policy := option.New(options, "policy", "", "gate by this policy `file`, in place of the default threshold", option.Key, option.Path, option.Input)
+	ignoreFile := option.New(options, "ignore-file", "", "read suppressions from this `file` (default "+config.IgnoreName+", if there is one)", option.Key, option.Path)
+	compare := option.New(options, "compare", "", "compare with an earlier report `folder`, report.json or summary.json", option.Common)
+	baseName := option.New(options, "compare-name", "the base", "what to call that earlier run, such as its branch")
+	option.Bind(options, &b.Gate.OnlyNew, "only-new", "gate only on what is new or worse than in the report that the run is compared with", option.Key, option.Input)
 	return func() (err error) {
 		whole := target.OwnGate{Policy: *policy}
 		if b.Flags.Changed("fail-on") || *policy == "" {

@@ -3,19 +3,24 @@ package plan
 import (
 	"errors"
 	"time"
+
+	"github.com/passmcp/passmcp-action/internal/input/option"
 )
 
 func limitFlags(b *Builder) func() error {
+	options := b.under(option.Limits)
 	limits := &b.Defaults.Limits
-	b.Flags.IntVar(&b.Parallel, "parallel", 32, "targets checked at once")
-	b.Flags.IntVar(&b.ParallelPerHost, "parallel-per-host", 4, "targets checked at once on one host off loopback")
-	b.Flags.DurationVar(&limits.CallTimeout, "timeout", limits.CallTimeout, "time limit for one call")
-	b.Flags.DurationVar(&limits.TargetTimeout, "target-timeout", limits.TargetTimeout, "time limit for one target")
-	b.Flags.Int64Var(&limits.MessageBytes, "max-message-bytes", limits.MessageBytes, "size limit for one message")
-	b.Flags.Int64Var(&limits.TargetBytes, "max-target-bytes", limits.TargetBytes, "limit for all that one target sends")
-	b.Flags.IntVar(&limits.Depth, "max-depth", limits.Depth, "limit for the nesting of JSON")
-	b.Flags.IntVar(&limits.Pages, "max-pages", limits.Pages, "limit for the pages of a list")
-	b.Flags.IntVar(&limits.Tools, "max-tools", limits.Tools, "limit for the number of tools")
+	b.Parallel = 32
+	option.Bind(options, &b.Parallel, "parallel", "targets checked at once", option.Key)
+	b.ParallelPerHost = 4
+	option.Bind(options, &b.ParallelPerHost, "parallel-per-host", "targets checked at once on one host off loopback", option.Key)
+	option.Bind(options, &limits.CallTimeout, "timeout", "time limit for one call", option.Common, option.Key)
+	option.Bind(options, &limits.TargetTimeout, "target-timeout", "time limit for one target", option.Key)
+	option.Bind(options, &limits.MessageBytes, "max-message-bytes", "size limit for one message", option.Key)
+	option.Bind(options, &limits.TargetBytes, "max-target-bytes", "limit for all that one target sends", option.Key)
+	option.Bind(options, &limits.Depth, "max-depth", "limit for the nesting of JSON", option.Key)
+	option.Bind(options, &limits.Pages, "max-pages", "limit for the pages of a list", option.Key)
+	option.Bind(options, &limits.Tools, "max-tools", "limit for the number of tools", option.Key)
 	return func() error {
 		return errors.Join(
 			within("parallel", b.Parallel, 1, 1024), within("parallel-per-host", b.ParallelPerHost, 1, 1024),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
@@ -15,13 +16,15 @@ import (
 )
 
 // lintGroups take the place of groups where the targets are saved lists, and nothing is contacted.
-var lintGroups = []group{configFlags, limitFlags, neighbourFlags, savedFlags, catalogFlags, gateFlags, outputFlags}
+func lintGroups() []group {
+	return []group{configFlags, limitFlags, neighbourFlags, savedFlags, catalogFlags, gateFlags, outputFlags}
+}
 
 func savedFlags(b *Builder) func() error {
 	for _, needsServer := range []string{"timeout", "target-timeout", "max-target-bytes", "max-pages", "parallel-per-host"} {
 		b.Flags.Lookup(needsServer).Hidden = true
 	}
-	revision := b.Flags.String("spec", "", "judge by this MCP `revision`, not by the one that the file's shape suggests")
+	revision := option.New(b.under(option.Checks), "spec", "", "judge by this MCP `revision`, not by the one that the file's shape suggests")
 	return func() error {
 		switch {
 		case b.Flags.NArg() == 0:

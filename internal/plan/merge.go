@@ -21,7 +21,9 @@ import (
 )
 
 // mergeGroups take the place of groups where the targets come from report folders.
-var mergeGroups = []group{configFlags, storedFlags, gateFlags, storedGate, outputFlags}
+func mergeGroups() []group {
+	return []group{configFlags, storedFlags, gateFlags, storedGate, outputFlags}
+}
 
 // Merge is earlier runs to be joined into one.
 type Merge struct {

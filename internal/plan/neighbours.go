@@ -3,11 +3,12 @@ package plan
 import (
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 func neighbourFlags(b *Builder) func() error {
-	named := b.Flags.StringArray("client-config", nil, "fail text that sets rules for the servers named in this MCP client config `file`; none is started or contacted")
+	named := option.New(b.under(option.Catalogue), "client-config", []string(nil), "fail text that sets rules for the servers named in this MCP client config `file`; none is started or contacted")
 	return func() error {
 		found, err := target.ReadClientConfigs(*named, b.Defaults, b.Getenv)
 		if err != nil {

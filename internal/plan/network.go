@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/internal/probe"
@@ -16,10 +17,11 @@ import (
 // NetworkFlags declares the flags that say where a command may connect and whom it trusts, and returns the step that
 // applies them.
 func NetworkFlags(flags *pflag.FlagSet, posture *settings.Posture, env *probe.Environment) func() error {
-	flags.BoolVar(&posture.AllowPrivate, "allow-private", false, "allow private addresses: a scan's target, and URLs that a server supplies")
-	flags.BoolVar(&posture.OnlyNamedHosts, "only-named-hosts", false, "contact nothing but the targets' own hosts")
-	bundle := flags.String("ca-bundle", "", "also trust the certificate authorities in this PEM `file`")
-	proxy := flags.String("proxy", "", "tunnel every connection through the HTTP proxy at this `URL`")
+	options := option.Set{Flags: flags, Heading: option.Network}
+	option.Bind(options, &posture.AllowPrivate, "allow-private", "allow private addresses: a scan's target, and URLs that a server supplies", option.Widening)
+	option.Bind(options, &posture.OnlyNamedHosts, "only-named-hosts", "contact nothing but the targets' own hosts", option.Key)
+	bundle := option.New(options, "ca-bundle", "", "also trust the certificate authorities in this PEM `file`", option.Widening, option.Path)
+	proxy := option.New(options, "proxy", "", "tunnel every connection through the HTTP proxy at this `URL`", option.Widening)
 	return func() (err error) {
 		if *bundle != "" {
 			if env.Roots, err = readRoots(*bundle); err != nil {

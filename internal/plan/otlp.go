@@ -5,13 +5,14 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/report/otlp"
 )
 
 func otlpFlags(b *Builder) func() error {
-	endpoint := b.Flags.String("otlp-endpoint", "", "send a trace of each target to the OTLP/HTTP collector at this `URL`")
-	headers := b.Flags.StringArray("otlp-header", nil, "send this `header` to the collector; ${NAME} in it reads a variable")
+	endpoint := option.New(b.under(option.Reports), "otlp-endpoint", "", "send a trace of each target to the OTLP/HTTP collector at this `URL`")
+	headers := option.New(b.under(option.Reports), "otlp-header", []string(nil), "send this `header` to the collector; ${NAME} in it reads a variable")
 	return func() error {
 		if *endpoint == "" {
 			return nil

@@ -8,19 +8,21 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 )
 
 func outputFlags(b *Builder) func() error {
+	options := b.under(option.Reports)
 	declare := checkOutputFlags
 	if b.Defaults.Mode == settings.Scan || b.Defaults.Mode == settings.CIMD {
 		declare = scanOutputFlags
 	}
 	apply := declare(b)
-	b.Flags.StringVar(&b.ReportDir, "report-dir", "", "write every report and the evidence to this `folder`")
-	b.Flags.BoolVarP(&b.Verbose, "verbose", "v", false, "show every finding, also those that passed")
-	plain := b.Flags.Bool("no-color", false, "use no colour; NO_COLOR does the same")
+	option.Bind(options, &b.ReportDir, "report-dir", "write every report and the evidence to this `folder`", option.Common)
+	option.Bind(options, &b.Verbose, "verbose,v", "show every finding, also those that passed", option.Common)
+	plain := option.New(options, "no-color", false, "use no colour; NO_COLOR does the same")
 	return func() error {
 		b.Color = !*plain && b.ShowsColor()
 		return apply()
@@ -30,18 +32,19 @@ func outputFlags(b *Builder) func() error {
 func formatUsage() string { return "the `format` of the report: " + strings.Join(render.Names(), ", ") }
 
 func checkOutputFlags(b *Builder) func() error {
-	name := b.Flags.StringP("output", "o", "text", formatUsage())
+	name := option.New(b.under(option.Reports), "output,o", "text", formatUsage(), option.Common)
 	return func() error { return b.addOutput("output", *name, "") }
 }
 
 // scanOutputFlags are mcp-posture's, where --output is a file.
 func scanOutputFlags(b *Builder) func() error {
-	name := b.Flags.StringP("format", "f", "text", formatUsage())
-	file := b.Flags.StringP("output", "o", "", "write the report to this `file` instead of printing it")
-	posture := b.Flags.String("json", "", "also write JSON in mcp-posture's shape to this `file`")
+	options := b.under(option.Reports)
+	name := option.New(options, "format,f", "text", formatUsage(), option.Common)
+	file := option.New(options, "output,o", "", "write the report to this `file` instead of printing it", option.Common)
+	posture := option.New(options, "json", "", "also write JSON in mcp-posture's shape to this `file`")
 	further := map[string]*string{
-		"sarif":    b.Flags.String("sarif", "", "also write SARIF to this `file`"),
-		"markdown": b.Flags.String("markdown", "", "also write Markdown to this `file`"),
+		"sarif":    option.New(options, "sarif", "", "also write SARIF to this `file`"),
+		"markdown": option.New(options, "markdown", "", "also write Markdown to this `file`"),
 	}
 	return func() error {
 		if _, err := render.Named(*file); err == nil {

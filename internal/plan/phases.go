@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
 func phaseFlags(b *Builder) func() error {
-	only := b.Flags.StringSlice("phases", nil, "report only these phases: "+strings.Join(phaseNames(), ", "))
-	without := b.Flags.StringSlice("skip-phases", nil, "leave out these phases")
+	only := option.New(b.under(option.Checks), "phases", []string(nil), "report only these phases: "+strings.Join(phaseNames(), ", "), option.Key, option.Commas)
+	without := option.New(b.under(option.Checks), "skip-phases", []string(nil), "leave out these phases", option.Key, option.Commas)
 	return func() error {
 		selected, errSelected := parsePhases(*only)
 		skipped, errSkipped := parsePhases(*without)

@@ -2,12 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/passmcp/passmcp-action/internal/input/lock"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 )
 
@@ -17,11 +16,11 @@ func NewPinBuilder(flags *pflag.FlagSet, system System) *Builder {
 }
 
 func pinFlags(b *Builder) func() error {
-	output := b.Flags.StringP("output", "o", "", "the lock `file` to write (default the config's baseline, or "+lock.UsualName+")")
-	configured := b.Flags.String("baseline", "", "the same as --output")
+	b.ignoresOtherKeys = true
+	output := option.New(b.under(option.Reports), "output,o", "", "the lock `file` to write (default the config's baseline, or "+lock.UsualName+")", option.Common)
+	configured := option.New(b.under(option.Reports), "baseline", "", "the same as --output")
 	return func() error {
-		// A config is written for check, so most of it has no effect here.
-		b.Warnings = slices.DeleteFunc(b.Warnings, func(warning string) bool { return strings.HasSuffix(warning, "has no effect here") })
+
 		for _, t := range b.Targets {
 			t.Settings.Phases = []settings.Phase{settings.Catalog}
 		}

@@ -5,11 +5,11 @@ package plan
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/pflag"
 
 	"github.com/passmcp/passmcp-action/internal/input/config"
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/judge/gate"
@@ -74,10 +74,17 @@ type System struct {
 	Stdin  io.Reader
 	// Stdout gets the report. Nil means that none is printed.
 	Stdout io.Writer
+	Job    Job
 }
 
-// OwnSystem returns this process's environment and standard streams.
-func OwnSystem() System { return System{Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout} }
+// Job is what a CI service says of the job that a run is part of. It is empty outside CI.
+type Job struct {
+	Origin result.Origin
+	// Shard is the job's part of the targets, as I/N.
+	Shard string
+	// File is the CI file that started the job.
+	File string
+}
 
 // Builder makes a plan from flags.
 type Builder struct {
@@ -95,6 +102,9 @@ type Builder struct {
 	// namedFilesOnly keeps files in the working directory from being found by themselves.
 	namedFilesOnly bool
 
+	// ignoresOtherKeys is for a command that shares its config with check, and has no use for most of it.
+	ignoresOtherKeys bool
+
 	configs []*config.File
 	steps   []func() error
 }
@@ -103,18 +113,20 @@ type Builder struct {
 type group func(*Builder) (apply func() error)
 
 // groups are applied in this order: settings, then the targets that start from them, then the rest.
-var groups = []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, neighbourFlags, clientConfigFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, otlpFlags, shardFlags}
+func groups() []group {
+	return []group{configFlags, phaseFlags, callFlags, limitFlags, postureFlags, neighbourFlags, clientConfigFlags, targetFlags, stdioFlags, credentialFlags, catalogFlags, gateFlags, outputFlags, originFlags, otlpFlags, shardFlags}
+}
 
 // NewBuilder declares the flags of a run.
 func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builder {
-	chosen := groups
+	chosen := groups()
 	switch mode {
 	case settings.Lint:
-		chosen = lintGroups
+		chosen = lintGroups()
 	case settings.CIMD:
-		chosen = cimdGroups
+		chosen = cimdGroups()
 	case settings.Merge:
-		chosen = mergeGroups
+		chosen = mergeGroups()
 	}
 	return newBuilder(mode, flags, system, chosen)
 }
@@ -122,13 +134,24 @@ func NewBuilder(mode settings.Mode, flags *pflag.FlagSet, system System) *Builde
 func newBuilder(mode settings.Mode, flags *pflag.FlagSet, system System, chosen []group) *Builder {
 	b := &Builder{Flags: flags, System: system}
 	b.Defaults = settings.Default()
-	b.Defaults.Mode = mode
+	b.Defaults.Mode, b.ignoresOtherKeys = mode, mode == settings.Merge || mode == settings.Lint
 	flags.SortFlags = false
 	for _, declare := range chosen {
 		b.steps = append(b.steps, declare(b))
 	}
 	acceptAliases(flags)
 	return b
+}
+
+func (b *Builder) under(heading option.Heading) option.Set {
+	return option.Set{Flags: b.Flags, Heading: heading}
+}
+
+// Options returns the options of check, which has every one that a config or a CI job can set.
+func Options() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("options", pflag.ContinueOnError)
+	NewBuilder(settings.Check, flags, System{})
+	return flags
 }
 
 // Build makes the plan, once the flags have been parsed.
@@ -143,13 +166,18 @@ func (b *Builder) Build() (*Plan, error) {
 
 // Parse makes a plan from a command line, less the command's name.
 func Parse(mode settings.Mode, args []string, system System) (*Plan, error) {
+	b, err := parsed(mode, args, system)
+	if err != nil {
+		return nil, err
+	}
+	return b.Build()
+}
+
+func parsed(mode settings.Mode, args []string, system System) (*Builder, error) {
 	flags := pflag.NewFlagSet(string(mode), pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	b := NewBuilder(mode, flags, system)
-	if err := flags.Parse(args); err != nil {
-		return nil, ExplainFlagError(flags, err)
-	}
-	return b.Build()
+	return b, ExplainFlagError(flags, flags.Parse(args))
 }
 
 func (b *Builder) warn(format string, args ...any) {

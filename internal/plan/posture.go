@@ -10,22 +10,24 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	_ "github.com/passmcp/passmcp-action/internal/check/all" // the ids that --enable and --disable take
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
 func postureFlags(b *Builder) func() error {
+	options := b.under(option.Checks)
 	posture := &b.Defaults.Posture
 	applyNetwork := NetworkFlags(b.Flags, posture, &b.Probe)
-	exposure := b.Flags.String("exposure", "", "with `public`, judge a server on a private address as it will be deployed")
-	login := b.Flags.String("login", "", "with `none`, say that the servers are open on purpose")
-	spec := b.Flags.String("spec", "auto", "judge authorization by this `revision`; auto takes the negotiated one, or else the newest")
-	enable := b.Flags.StringSlice("enable", nil, "report only these `checks`: ids, MCPP aliases or families")
-	disable := b.Flags.StringSlice("disable", nil, "leave out these `checks`; it wins over --enable")
-	b.Flags.BoolVar(&posture.NoTLSProbe, "no-tls-probe", false, "do not try TLS 1.0 and 1.1")
-	b.Flags.BoolVar(&posture.TokenInQuery, "probe-query-token", false, "send the real token in a URL once, to see that it is refused; the server may log it")
-	b.Flags.StringVar(&posture.UserAgent, "user-agent", "", "send this `text` as the User-Agent")
+	exposure := option.New(options, "exposure", "", "with `public`, judge a server on a private address as it will be deployed", option.Key)
+	login := option.New(options, "login", "", "with `none`, say that the servers are open on purpose", option.Key)
+	spec := option.New(options, "spec", "auto", "judge authorization by this `revision`; auto takes the negotiated one, or else the newest", option.Key)
+	enable := option.New(options, "enable", []string(nil), "report only these `checks`: ids, MCPP aliases or families", option.Key, option.Commas)
+	disable := option.New(options, "disable", []string(nil), "leave out these `checks`; it wins over --enable", option.Key, option.Commas)
+	option.Bind(options, &posture.NoTLSProbe, "no-tls-probe", "do not try TLS 1.0 and 1.1", option.Key)
+	option.Bind(options, &posture.TokenInQuery, "probe-query-token", "send the real token in a URL once, to see that it is refused; the server may log it")
+	option.Bind(b.under(option.Network), &posture.UserAgent, "user-agent", "send this `text` as the User-Agent", option.Key)
 	if b.Defaults.Mode == settings.Scan {
 		// mcp-posture's --concurrency counts targets, and a scan has no burst.
 		concurrency, parallel := b.Flags.Lookup("concurrency"), b.Flags.Lookup("parallel")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -16,10 +17,10 @@ const maxShards = 1000
 
 // shardFlags come last, so that every shard finds the same faults in the input, and gives its targets the same names.
 func shardFlags(b *Builder) func() error {
-	text := b.Flags.String("shard", "", "check only part `I/N` of the targets; GitLab's parallel is followed unless this is 1/1")
+	text := option.New(b.under(option.Targets), "shard", "", "check only part `I/N` of the targets, such as 2/4; a CI job's own part is taken unless this is 1/1", option.Variable, option.Identifying)
 	return func() error {
 		if *text == "" {
-			*text = gitLabShard(b.Getenv)
+			*text = b.Job.Shard
 		}
 		before, after, _ := strings.Cut(*text, "/")
 		index, _ := strconv.Atoi(strings.TrimSpace(before))
@@ -34,17 +35,6 @@ func shardFlags(b *Builder) func() error {
 		b.Targets = slices.DeleteFunc(b.Targets, func(t *target.Target) bool { return shardOf(t.Name, count) != index })
 		return nil
 	}
-}
-
-// gitLabShard returns the shard of a job with "parallel: N", whose name GitLab ends with it. The legs of a matrix have
-// the same two variables, but each has targets of its own.
-func gitLabShard(getenv func(string) string) string {
-	shard := getenv("CI_NODE_INDEX") + "/" + getenv("CI_NODE_TOTAL")
-	job := strings.TrimSuffix(getenv("CI_JOB_NAME"), "]")
-	if getenv("CI_NODE_INDEX") == "" || job != "" && !strings.HasSuffix(job, shard) {
-		return ""
-	}
-	return shard
 }
 
 // shardOf depends on the name alone, so that adding or moving a target moves no other.

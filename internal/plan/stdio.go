@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 )
 
 func stdioFlags(b *Builder) func() error {
-	dir := b.Flags.String("stdio-dir", "", "start stdio servers in this `folder`")
-	forwarded := b.Flags.StringArray("stdio-env", nil, "pass this variable on to stdio servers, by `NAME`")
-	set := b.Flags.StringArray("stdio-set", nil, "give stdio servers a variable, as `NAME=value`")
+	options := b.under(option.Stdio)
+	dir := option.New(options, "stdio-dir", "", "start stdio servers in this `folder`")
+	forwarded := option.New(options, "stdio-env", []string(nil), "pass this variable on to stdio servers, by `NAME`")
+	set := option.New(options, "stdio-set", []string(nil), "give stdio servers a variable, as `NAME=value`")
 	applyWatch := watchFlags(b)
 	return func() error {
 		var variables []target.Value

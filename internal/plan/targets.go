@@ -1,21 +1,23 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 func targetFlags(b *Builder) func() error {
-	files := b.Flags.StringArray("targets-file", nil, "read targets from this `file`: one a line, TOML, a fleet file or an MCP client config")
-	stdio := b.Flags.Bool("stdio", false, "start the command that follows -- and check it over stdio")
-	anchor := b.Flags.String("sarif-anchor", "", "the `file` that SARIF points at for a target that no file declares")
+	files := option.New(b.under(option.Targets), "targets-file", []string(nil), "read targets from this `file`: one a line, TOML, a fleet file or an MCP client config", option.Common, option.Widening, option.Path, option.Input, option.NamesTargets)
+	stdio := option.New(b.under(option.Targets), "stdio", false, "start the command that follows -- and check it over stdio", option.Common)
+	anchor := option.New(b.under(option.Reports), "sarif-anchor", "", "the `file` that SARIF points at for a target that no file declares", option.Key)
 	return func() (err error) {
 		if err := b.addArguments(*stdio); err != nil {
 			return err
@@ -35,8 +37,8 @@ func targetFlags(b *Builder) func() error {
 		} else if len(b.Targets) == 0 {
 			return errors.New(strings.Join(append(b.Notes, "no target is given; name a URL, or use --targets-file FILE or --stdio -- COMMAND"), "\n"))
 		}
-		if b.Fallback = workflowFile(b.Getenv); *anchor != "" {
-			b.Fallback = result.Source{File: filepath.ToSlash(*anchor), Line: 1}
+		if file := cmp.Or(filepath.ToSlash(*anchor), b.Job.File); file != "" {
+			b.Fallback = result.Source{File: file, Line: 1}
 		}
 		b.Targets, err = target.Identify(b.Targets)
 		b.shareToolNames()
@@ -86,19 +88,6 @@ func (b *Builder) addArguments(stdio bool) error {
 		b.Targets = append(b.Targets, &target.Target{Command: command, Settings: b.Defaults})
 	}
 	return nil
-}
-
-// workflowFile returns the CI file that started this run, where there is one.
-func workflowFile(getenv func(string) string) result.Source {
-	// GitHub's is OWNER/REPO/PATH@REF.
-	reference, _, _ := strings.Cut(getenv("GITHUB_WORKFLOW_REF"), "@")
-	if parts := strings.SplitN(reference, "/", 3); len(parts) == 3 {
-		return result.Source{File: parts[2], Line: 1}
-	}
-	if file := getenv("CI_CONFIG_PATH"); file != "" {
-		return result.Source{File: file, Line: 1}
-	}
-	return result.Source{}
 }
 
 // SourceOf returns where a target was declared, relative to the working directory if that holds it.

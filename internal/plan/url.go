@@ -1,11 +1,8 @@
 package plan
 
 import (
-	"io"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
@@ -21,15 +18,14 @@ func ForURL(mode settings.Mode, endpoint, token string, flags ...string) (*Plan,
 	if strings.TrimSpace(token) != "" {
 		flags = append(slices.Clip(flags), "--token-stdin")
 	}
-	set := pflag.NewFlagSet(string(mode), pflag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	b := NewBuilder(mode, set, System{Getenv: func(string) string { return "" }, Stdin: strings.NewReader(token)})
+	b, err := parsed(mode, flags, System{Getenv: func(string) string { return "" }, Stdin: strings.NewReader(token)})
+	if err != nil {
+		return nil, err
+	}
 	b.namedFilesOnly, b.KeepPasses = true, true
 	b.Declared = func(defaults settings.Settings) ([]*target.Target, error) {
 		return []*target.Target{{URL: address, Settings: defaults}}, nil
 	}
-	if err := set.Parse(flags); err != nil {
-		return nil, err
-	}
+
 	return b.Build()
 }

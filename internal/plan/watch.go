@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 )
@@ -16,13 +17,14 @@ import (
 const minSoak, maxSoak = 100, 50000
 
 func watchFlags(b *Builder) func() error {
+	options := b.under(option.Stdio)
 	var watch settings.Watch
-	b.Flags.BoolVar(&watch.Egress, "watch-egress", false, "list the hosts that stdio servers connect to, by name")
-	b.Flags.StringSliceVar(&watch.Expected, "expect-egress", nil, "fail if a stdio server connects anywhere but this `host`, .domain or address range")
-	b.Flags.BoolVar(&watch.FaultUpstream, "fault-upstream", false, "see whether a stdio server's tools hang when their upstream does")
-	b.Flags.BoolVar(&watch.Canaries, "plant-canaries", false, "give stdio servers a scratch home with decoy credentials")
-	b.Flags.IntVar(&watch.Soak, "soak", 0, "measure a stdio server's memory over this many `calls`")
-	b.Flags.BoolVar(&watch.NoTrace, "no-trace", false, "do not trace the system calls of stdio servers")
+	option.Bind(options, &watch.Egress, "watch-egress", "list the hosts that stdio servers connect to, by name", option.Key)
+	option.Bind(options, &watch.Expected, "expect-egress", "fail if a stdio server connects anywhere but this `host`, .domain or address range", option.Key, option.Commas)
+	option.Bind(options, &watch.FaultUpstream, "fault-upstream", "see whether a stdio server's tools hang when their upstream does", option.Key)
+	option.Bind(options, &watch.Canaries, "plant-canaries", "give stdio servers a scratch home with decoy credentials", option.Key)
+	option.Bind(options, &watch.Soak, "soak", "measure a stdio server's memory over this many `calls`", option.Key)
+	option.Bind(options, &watch.NoTrace, "no-trace", "do not trace the system calls of stdio servers", option.Key)
 	return func() (err error) {
 		if watch.Soak != 0 {
 			if err := within("soak", watch.Soak, minSoak, maxSoak); err != nil {
