@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/ci/internal/rest"
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
 )
 
 // The variables that a job has if it may ask for an OIDC token.
@@ -31,9 +31,9 @@ func IDToken(ctx context.Context, getenv func(string) string) (string, error) {
 	query.Set("audience", "sigstore")
 	request.URL.RawQuery = query.Encode()
 	request.Header.Set("Authorization", "Bearer "+getenv(IDTokenBearerVariable))
-	reply, err := rest.NewClient().Do(request)
+	reply, err := service.NewClient().Do(request)
 	if err != nil {
-		return "", fmt.Errorf("ask for an OIDC token: %w", rest.WithoutURL(err))
+		return "", fmt.Errorf("ask for an OIDC token: %w", service.WithoutURL(err))
 	}
 	defer reply.Body.Close()
 	var issued struct{ Value string }

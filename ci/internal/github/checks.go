@@ -7,7 +7,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/passmcp/passmcp-action/ci/internal/rest"
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/runner/result"
@@ -40,7 +40,7 @@ func (c *Client) AddCheckRun(ctx context.Context, run CheckRun) error {
 			Path: &a.Source.File, StartLine: &a.Source.Line, EndLine: &a.Source.Line, AnnotationLevel: &level, Title: &a.ID, Message: &a.Message,
 		})
 	}
-	return explain(rest.Upsert(ctx, exists, func(ctx context.Context) error {
+	return explain(service.Upsert(ctx, exists, func(ctx context.Context) error {
 		_, _, err := c.api.Checks.CreateCheckRun(ctx, c.owner, c.repo, gh.CreateCheckRunOptions{
 			Name: run.Name, HeadSHA: run.Commit, ExternalID: &id, Conclusion: &run.Conclusion, Output: output,
 		})

@@ -11,7 +11,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/passmcp/passmcp-action/ci/internal/rest"
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
 	"github.com/passmcp/passmcp-action/internal/version"
 )
 
@@ -34,7 +34,7 @@ func NewClient(event Event, token string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read GITHUB_API_URL: %w", err)
 	}
-	api := gh.NewClient(rest.NewClient()).WithAuthToken(token)
+	api := gh.NewClient(service.NewClient()).WithAuthToken(token)
 	api.BaseURL, api.UserAgent = base, "passmcp/"+version.String()
 	return &Client{api: api, owner: owner, repo: repo}, nil
 }
@@ -86,7 +86,7 @@ func statusOf(err error) int {
 func explain(err error, permission string) error {
 	reply, ok := errors.AsType[*gh.ErrorResponse](err)
 	if !ok {
-		return rest.WithoutURL(err)
+		return service.WithoutURL(err)
 	}
 	status := reply.Response.StatusCode
 	if status == http.StatusNotFound && !strings.Contains(reply.Message, "ref ") || strings.Contains(reply.Message, "not accessible by") {

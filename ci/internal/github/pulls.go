@@ -7,7 +7,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/passmcp/passmcp-action/ci/internal/rest"
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
 )
 
 // MaxCommentBytes is under the limit of both a comment and a check run's summary, which count characters.
@@ -32,7 +32,7 @@ func (c *Client) Comment(ctx context.Context, pullRequest int, marker, body stri
 		}
 		return false, nil
 	}
-	return explain(rest.Upsert(ctx, edit, func(ctx context.Context) error {
+	return explain(service.Upsert(ctx, edit, func(ctx context.Context) error {
 		_, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.repo, pullRequest, comment)
 		return err
 	}), "pull-requests: write")

@@ -1,61 +1,30 @@
-// Package gitlab talks to GitLab's REST API, and writes the reports that GitLab reads from a job.
 package gitlab
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
-	"strconv"
+	"slices"
 	"strings"
 
-	gl "gitlab.com/gitlab-org/api/client-go/v3"
+	"github.com/tidwall/gjson"
 
-	"github.com/passmcp/passmcp-action/ci/internal/rest"
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
+	"github.com/passmcp/passmcp-action/internal/version"
 )
-
-// MaxNoteBytes is under the limit of a note, which counts characters.
-const MaxNoteBytes = 990_000
-
-// Pipeline is what started a job.
-type Pipeline struct {
-	APIURL, Job, JobURL, Commit string
-	// Project is the one that the merge request is made to.
-	Project string
-	// MergeRequest is 0 when the pipeline has none.
-	MergeRequest int64
-	BaseBranch   string
-	Fork         bool
-	// caFile is where the runner puts the authority that it trusts for GitLab.
-	caFile string
-}
-
-// ReadPipeline reads GitLab's predefined variables.
-func ReadPipeline(getenv func(string) string) Pipeline {
-	p := Pipeline{
-		APIURL: getenv("CI_API_V4_URL"), Job: getenv("CI_JOB_NAME"), JobURL: getenv("CI_JOB_URL"), Commit: getenv("CI_COMMIT_SHA"),
-		Project: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID")), BaseBranch: getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
-		caFile: getenv("CI_SERVER_TLS_CA_FILE"),
-	}
-	p.Fork = cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_PROJECT_ID"), p.Project) != p.Project
-	number := getenv("CI_MERGE_REQUEST_IID")
-	// A branch pipeline is told of its merge requests, as "PATH!7,PATH!9", and not of their target branches.
-	first, _, _ := strings.Cut(getenv("CI_OPEN_MERGE_REQUESTS"), ",")
-	if path, open, ok := strings.Cut(first, "!"); ok && number == "" && path == getenv("CI_PROJECT_PATH") && getenv("CI_COMMIT_BRANCH") != getenv("CI_DEFAULT_BRANCH") {
-		number, p.BaseBranch = open, getenv("CI_DEFAULT_BRANCH")
-	}
-	p.MergeRequest, _ = strconv.ParseInt(number, 10, 64) // it is empty outside a merge request
-	return p
-}
 
 // Client calls the REST API for one pipeline.
 type Client struct {
-	api      *gl.Client
+	http     *http.Client
 	pipeline Pipeline
+	// header carries the token.
+	header, token string
 }
 
 // NewClient returns a client with an access token or, failing that, the job's own, which can read and not post.
@@ -63,79 +32,120 @@ func NewClient(pipeline Pipeline, accessToken, jobToken string) (*Client, error)
 	if pipeline.APIURL == "" {
 		return nil, errors.New("CI_API_V4_URL is not set")
 	}
-	connect := gl.NewClient
-	if accessToken == "" {
-		connect = gl.NewJobClient
-	}
 	authority, _ := os.ReadFile(pipeline.caFile) // most instances need none
-	api, err := connect(cmp.Or(accessToken, jobToken), gl.WithBaseURL(pipeline.APIURL), gl.WithHTTPClient(rest.NewClient(authority)), gl.WithoutRetries())
-	return &Client{api: api, pipeline: pipeline}, err
+	c := &Client{http: service.NewClient(authority), pipeline: pipeline, header: "Private-Token", token: accessToken}
+	if accessToken == "" {
+		c.header, c.token = "Job-Token", jobToken
+	}
+	return c, nil
+}
+
+// errRefused and errNotFound read alike, since GitLab hides what a token may not see behind a 404.
+var (
+	errRefused  = errors.New(`the token was refused; set PASSMCP_GITLAB_TOKEN to an access token with the "api" scope and the Reporter role`)
+	errNotFound = fmt.Errorf("%w", errRefused)
+)
+
+// call sends a JSON body, if there is one, and returns the reply's body and the number of the next page.
+func (c *Client) call(ctx context.Context, method, path string, body any) (reply []byte, nextPage string, err error) {
+	var sent []byte
+	if body != nil {
+		if sent, err = json.Marshal(body); err != nil {
+			return nil, "", err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.pipeline.APIURL, "/")+path, bytes.NewReader(sent))
+	if err != nil {
+		return nil, "", err
+	}
+	request.Header.Set("User-Agent", "passmcp/"+version.String())
+	if request.Header.Set(c.header, c.token); body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, "", service.WithoutURL(err)
+	}
+	defer response.Body.Close()
+	reply, err = io.ReadAll(response.Body)
+	switch status := response.StatusCode; {
+	case status == http.StatusNotFound:
+		err = errNotFound
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		err = errRefused
+	case status >= http.StatusMultipleChoices:
+		err = fmt.Errorf("GitLab answered %d: %.200s", status, reply)
+	}
+	return reply, response.Header.Get("X-Next-Page"), err
+}
+
+// list gives each item of a list to a function, page by page, until that returns false. path has a query already.
+func (c *Client) list(ctx context.Context, path string, each func(item gjson.Result) bool) error {
+	for page := "1"; page != ""; {
+		reply, next, err := c.call(ctx, http.MethodGet, path+"&page="+url.QueryEscape(page), nil)
+		if err != nil {
+			return err
+		}
+		items := gjson.ParseBytes(reply)
+		if !items.IsArray() {
+			return fmt.Errorf("GitLab answered with no list: %.200s", reply)
+		}
+		if slices.ContainsFunc(items.Array(), func(item gjson.Result) bool { return !each(item) }) {
+			break
+		}
+		page = next
+	}
+	return nil
+}
+
+func (c *Client) project() string { return "/projects/" + url.PathEscape(c.pipeline.Project) }
+
+func (c *Client) mergeRequest() string {
+	return fmt.Sprint(c.project(), "/merge_requests/", c.pipeline.MergeRequest)
 }
 
 // Note posts a note that starts with marker, or edits the one that an earlier run posted with this token.
 func (c *Client) Note(ctx context.Context, marker, body string) error {
-	project, request := c.pipeline.Project, c.pipeline.MergeRequest
-	self, _, err := c.api.Users.CurrentUser(gl.WithContext(ctx))
+	self, _, err := c.call(ctx, http.MethodGet, "/user", nil)
 	if err != nil {
-		return explain(err)
-	}
-	body = marker + "\n" + body
-	edit := func(ctx context.Context) (bool, error) {
-		options := &gl.ListMergeRequestNotesOptions{ListOptions: gl.ListOptions{PerPage: 100}, Sort: new("asc")}
-		for old, err := range gl.Scan2(func(page gl.PaginationOptionFunc) ([]*gl.Note, *gl.Response, error) {
-			return c.api.Notes.ListMergeRequestNotes(project, request, options, page, gl.WithContext(ctx))
-		}) {
-			if err != nil {
-				return false, err
-			}
-			if strings.HasPrefix(old.Body, marker) && old.Author.ID == self.ID {
-				_, _, err = c.api.Notes.UpdateMergeRequestNote(project, request, old.ID, &gl.UpdateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
-				return true, err
-			}
-		}
-		return false, nil
-	}
-	return explain(rest.Upsert(ctx, edit, func(ctx context.Context) error {
-		_, _, err := c.api.Notes.CreateMergeRequestNote(project, request, &gl.CreateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
 		return err
-	}))
+	}
+	notes, note := c.mergeRequest()+"/notes", map[string]string{"body": marker + "\n" + body}
+	edit := func(ctx context.Context) (bool, error) {
+		var own gjson.Result
+		err := c.list(ctx, notes+"?per_page=100&sort=asc", func(old gjson.Result) bool {
+			if strings.HasPrefix(old.Get("body").Str, marker) && old.Get("author.id").Int() == gjson.GetBytes(self, "id").Int() {
+				own = old
+			}
+			return !own.Exists()
+		})
+		if err == nil && own.Exists() {
+			_, _, err = c.call(ctx, http.MethodPut, fmt.Sprint(notes, "/", own.Get("id").Int()), note)
+		}
+		return own.Exists(), err
+	}
+	return service.Upsert(ctx, edit, func(ctx context.Context) error {
+		_, _, err := c.call(ctx, http.MethodPost, notes, note)
+		return err
+	})
 }
 
 // ChangedFiles lists the paths that the merge request touches, a renamed file under both.
-func (c *Client) ChangedFiles(ctx context.Context) ([]string, error) {
-	var paths []string
-	options := &gl.ListMergeRequestDiffsOptions{ListOptions: gl.ListOptions{PerPage: 30}} // each carries its whole diff
-	for diff, err := range gl.Scan2(func(page gl.PaginationOptionFunc) ([]*gl.MergeRequestDiff, *gl.Response, error) {
-		return c.api.MergeRequests.ListMergeRequestDiffs(c.pipeline.Project, c.pipeline.MergeRequest, options, page, gl.WithContext(ctx))
-	}) {
-		if err != nil {
-			return nil, explain(err)
-		}
-		paths = append(paths, diff.NewPath, diff.OldPath)
-	}
-	return paths, nil
+func (c *Client) ChangedFiles(ctx context.Context) (paths []string, err error) {
+	// A page is short, since each item carries its whole diff.
+	err = c.list(ctx, c.mergeRequest()+"/diffs?per_page=30", func(diff gjson.Result) bool {
+		paths = append(paths, diff.Get("new_path").Str, diff.Get("old_path").Str)
+		return true
+	})
+	return paths, err
 }
 
 // BaseArtifact returns the zip that this job left in the base branch's latest successful pipeline, or nil.
 func (c *Client) BaseArtifact(ctx context.Context) ([]byte, error) {
-	p := c.pipeline
-	archive, _, err := c.api.Jobs.DownloadArtifactsFile(p.Project, url.PathEscape(p.BaseBranch), &gl.DownloadArtifactsFileOptions{Job: &p.Job}, gl.WithContext(ctx))
-	switch {
-	case errors.Is(err, gl.ErrNotFound):
+	path := c.project() + "/jobs/artifacts/" + url.PathEscape(c.pipeline.BaseBranch) + "/download?job=" + url.QueryEscape(c.pipeline.Job)
+	archive, _, err := c.call(ctx, http.MethodGet, path, nil)
+	if errors.Is(err, errNotFound) {
 		return nil, nil
-	case err != nil:
-		return nil, explain(err)
 	}
-	return io.ReadAll(archive)
-}
-
-func explain(err error) error {
-	reply, ok := errors.AsType[*gl.ErrorResponse](err)
-	switch {
-	case errors.Is(err, gl.ErrNotFound), ok && (reply.StatusCode == http.StatusUnauthorized || reply.StatusCode == http.StatusForbidden):
-		return errors.New(`the token was refused; set PASSMCP_GITLAB_TOKEN to an access token with the "api" scope and the Reporter role`)
-	case ok:
-		return fmt.Errorf("GitLab answered %d: %.200s", reply.StatusCode, reply.Message)
-	}
-	return rest.WithoutURL(err)
+	return archive, err
 }

@@ -1,6 +1,7 @@
 package sbom
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,9 +16,9 @@ import (
 	"time"
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
-	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
 	"github.com/passmcp/passmcp-action/internal/version"
 )
 
@@ -34,7 +35,7 @@ const (
 
 type osv struct {
 	base   string
-	client *retryablehttp.Client
+	client *http.Client
 }
 
 type query struct {
@@ -56,9 +57,7 @@ type advisory struct {
 // AddAdvisories asks OSV about each public package that has a version. A failed look-up is an error, since a list that
 // is cut short would pass for a clean one.
 func (inv *Inventory) AddAdvisories(ctx context.Context, base string) error {
-	service := osv{strings.TrimSuffix(base, "/"), retryablehttp.NewClient()}
-	service.client.Logger, service.client.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
-	service.client.RetryMax, service.client.RetryWaitMin, service.client.HTTPClient.Timeout = 3, 200*time.Millisecond, time.Minute
+	database := osv{strings.TrimSuffix(base, "/"), service.NewClient()}
 
 	var queries []query
 	packages := inv.distinct()
@@ -74,7 +73,7 @@ func (inv *Inventory) AddAdvisories(ctx context.Context, base string) error {
 	}
 	affected := map[string][]cdx.Affects{}
 	for batch := range slices.Chunk(queries, maxBatch) {
-		if err := service.search(ctx, batch, affected); err != nil {
+		if err := database.search(ctx, batch, affected); err != nil {
 			return fmt.Errorf("ask OSV: %w", err)
 		}
 	}
@@ -84,7 +83,7 @@ func (inv *Inventory) AddAdvisories(ctx context.Context, base string) error {
 	for i, id := range slices.Sorted(maps.Keys(affected)) {
 		group.Go(func() error {
 			var a advisory
-			if err := service.call(ctx, http.MethodGet, "/v1/vulns/"+url.PathEscape(id), nil, &a); err != nil {
+			if err := database.call(ctx, http.MethodGet, "/v1/vulns/"+url.PathEscape(id), nil, &a); err != nil {
 				return fmt.Errorf("fetch %s from OSV: %w", id, err)
 			}
 			found[i] = a.vulnerability(id, affected[id])
@@ -128,7 +127,7 @@ func (o osv) search(ctx context.Context, queries []query, affected map[string][]
 }
 
 func (o osv) call(ctx context.Context, method, path string, body []byte, reply any) error {
-	request, err := retryablehttp.NewRequestWithContext(ctx, method, o.base+path, body)
+	request, err := http.NewRequestWithContext(ctx, method, o.base+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

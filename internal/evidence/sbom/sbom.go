@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/package-url/packageurl-go"
 
 	cdx "github.com/CycloneDX/cyclonedx-go"
 
@@ -35,12 +37,8 @@ type Package struct {
 
 // URL returns the package URL.
 func (p Package) URL() string {
-	escape := func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
-	segments := strings.Split(p.Name, "/")
-	for i, segment := range segments {
-		segments[i] = escape(segment)
-	}
-	return strings.TrimSuffix("pkg:"+p.Type+"/"+strings.Join(segments, "/")+"@"+escape(p.Version), "@")
+	namespace, name := path.Split(p.Name)
+	return packageurl.NewPackageURL(p.Type, strings.TrimSuffix(namespace, "/"), name, p.Version, nil, "").ToString()
 }
 
 // Inventory is a project with what it depends on.

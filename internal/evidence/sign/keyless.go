@@ -4,25 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
 	"github.com/sigstore/sigstore-go/pkg/root"
 	sigstore "github.com/sigstore/sigstore-go/pkg/sign"
+
+	"github.com/passmcp/passmcp-action/internal/evidence/service"
 )
 
 const retries = 3
-
-// retrying also retries a broken connection, which sigstore-go's own loop does not.
-func retrying() http.RoundTripper {
-	client := retryablehttp.NewClient()
-	client.Logger, client.RetryMax, client.RetryWaitMin = nil, retries, 250*time.Millisecond
-	return &retryablehttp.RoundTripper{Client: client}
-}
 
 // Services are the parts of a Sigstore instance that signing uses.
 type Services struct {
@@ -85,12 +78,12 @@ func isPublic(service string) bool {
 // Keyless returns a signer that has each signature's throwaway key certified for the identity in an OIDC token.
 // A bundle that does not verify against trustedRoot, if that is given, is an error.
 func Keyless(services Services, token func(context.Context) (string, error), trustedRoot []byte) (*Signer, error) {
-	options := sigstore.BundleOptions{CertificateProvider: sigstore.NewFulcio(&sigstore.FulcioOptions{BaseURL: services.fulcio, Transport: retrying()})}
+	options := sigstore.BundleOptions{CertificateProvider: sigstore.NewFulcio(&sigstore.FulcioOptions{BaseURL: services.fulcio, Transport: service.NewClient().Transport})}
 	for _, log := range services.logs {
 		options.TransparencyLogs = append(options.TransparencyLogs, sigstore.NewRekor(&sigstore.RekorOptions{BaseURL: log.URL, Version: log.MajorAPIVersion, Retries: retries}))
 	}
 	for _, authority := range services.timestamps {
-		options.TimestampAuthorities = append(options.TimestampAuthorities, sigstore.NewTimestampAuthority(&sigstore.TimestampAuthorityOptions{URL: authority.URL, Transport: retrying()}))
+		options.TimestampAuthorities = append(options.TimestampAuthorities, sigstore.NewTimestampAuthority(&sigstore.TimestampAuthorityOptions{URL: authority.URL, Transport: service.NewClient().Transport}))
 	}
 	if trustedRoot != nil {
 		roots, err := parseRoots(trustedRoot)

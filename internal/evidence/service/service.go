@@ -1,5 +1,6 @@
-// Package rest is the HTTP client for the services around a CI job. It retries, and never repeats what creates.
-package rest
+// Package service is the one HTTP client for the services around a run, such as a forge, Sigstore or OSV. It retries,
+// and never repeats what creates. No probe uses it, since a retry would hide the fault.
+package service
 
 import (
 	"bytes"
@@ -46,7 +47,7 @@ func NewClient(authorities ...[]byte) *http.Client {
 	return client.StandardClient()
 }
 
-// keepTokensHome is for downloads, which both services redirect to a blob store.
+// keepTokensHome is for downloads, which services redirect to a blob store.
 func keepTokensHome(next *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
 		return errors.New("too many redirects")
@@ -74,7 +75,7 @@ func shouldRetry(ctx context.Context, reply *http.Response, err error) (bool, er
 	return retry, err
 }
 
-// noteSecondaryLimit adds the wait that GitHub's docs give for a secondary limit that names none.
+// noteSecondaryLimit gives a minute to a secondary rate limit that names no wait, as its service's docs ask.
 func noteSecondaryLimit(reply *http.Response) {
 	if reply.StatusCode != http.StatusForbidden || reply.Header.Get("Retry-After") != "" {
 		return
