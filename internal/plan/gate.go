@@ -8,6 +8,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/internal/judge/gate"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
 )
@@ -111,15 +112,29 @@ func (b *Builder) addOwnGates() error {
 }
 
 func (b *Builder) addSuppressions(ignoreFile string) error {
+	var written []config.Suppression
 	for _, file := range b.configs {
-		b.Gate.Suppressions = append(b.Gate.Suppressions, file.Suppressions...)
+		written = append(written, file.Suppressions...)
 	}
-	if ignoreFile == "" {
-		if ignoreFile = config.IgnoreName; !b.finds(ignoreFile) {
-			return nil
+	if ignoreFile == "" && b.finds(config.IgnoreName) {
+		ignoreFile = config.IgnoreName
+	}
+	if ignoreFile != "" {
+		ignored, err := config.ReadIgnoreFile(ignoreFile)
+		if err != nil {
+			return err
 		}
+		written, b.Inputs = append(written, ignored...), append(b.Inputs, ignoreFile)
 	}
-	ignored, err := config.ReadIgnoreFile(ignoreFile)
-	b.Gate.Suppressions, b.Inputs = append(b.Gate.Suppressions, ignored...), append(b.Inputs, ignoreFile)
-	return err
+	for _, w := range written {
+		s := gate.Suppression{Suppression: w.Suppression, Check: gate.Selector{Name: w.Check}, Target: w.Target, Subject: w.Subject}
+		if err := s.Compile(); err != nil {
+			return err
+		}
+		if w.MustExpire && s.Expires == "" {
+			return textfile.Errorf(s.Source.File, s.Source.Line, "the suppression of %s never expires; add expires = YYYY-MM-DD", s.Check.Name)
+		}
+		b.Gate.Suppressions = append(b.Gate.Suppressions, s)
+	}
+	return nil
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
-	"github.com/passmcp/passmcp-action/internal/judge/gate"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -27,7 +26,7 @@ const (
 type File struct {
 	Path         string
 	Settings     []Setting
-	Suppressions []gate.Suppression
+	Suppressions []Suppression
 	// Targets reads the file's targets, once the settings that they start from stand.
 	Targets func(defaults settings.Settings) ([]*target.Target, error)
 }
@@ -38,6 +37,14 @@ type Setting struct {
 	Key, Flag string
 	Values    []string
 	Line      int
+}
+
+// Suppression is one as a file words it. The gate checks it.
+type Suppression struct {
+	result.Suppression
+	Check, Target, Subject string
+	// MustExpire says that the file's format allows none without a date.
+	MustExpire bool
 }
 
 // Read reads a config, and tells the two formats apart by their tables.
@@ -52,10 +59,12 @@ func Read(path string) (*File, error) {
 	return parseOwn(path, text)
 }
 
+// ownVersion is the format version of passmcp.toml. A file that gives none is version 1.
+const ownVersion = 1
+
 type ownFile struct {
-	// Package target reads these two.
-	Version int              `toml:"version"`
-	Targets []map[string]any `toml:"target"`
+	Version int            `toml:"version"`
+	Targets []target.Table `toml:"target"`
 
 	Settings map[string]any `toml:"settings"`
 	Suppress []struct {
@@ -69,33 +78,39 @@ type ownFile struct {
 }
 
 func parseOwn(path, text string) (*File, error) {
-	// The targets are read first, since a newer version is a better thing to report than the keys that it brought.
-	if _, err := target.ParseTOML(path, text, settings.Default()); err != nil {
-		return nil, err
-	}
 	var own ownFile
-	if err := textfile.DecodeTOML(path, text, &own); err != nil {
+	// The decoder reads on past an unknown key, and a newer version is a better thing to report than the keys that it brought.
+	err := textfile.DecodeTOML(path, text, &own)
+	if own.Version > ownVersion {
+		err = textfile.Errorf(path, 1, "the file has version %d and this build reads up to %d; upgrade passmcp", own.Version, ownVersion)
+	}
+	if err != nil {
 		return nil, err
 	}
-	file := &File{Path: path, Targets: func(defaults settings.Settings) ([]*target.Target, error) {
-		return target.ParseTOML(path, text, defaults)
+	lines := textfile.LinesOfTOML(text)
+	file := &File{Path: path, Targets: func(defaults settings.Settings) (targets []*target.Target, err error) {
+		for i, table := range own.Targets {
+			t, err := table.Target(result.Source{File: path, Line: lines.Table("target", i)}, defaults)
+			if err != nil {
+				return nil, err
+			}
+			targets = append(targets, t)
+		}
+		return targets, nil
 	}}
 	for _, key := range slices.Sorted(maps.Keys(own.Settings)) {
-		file.Settings = append(file.Settings, Setting{key, strings.ReplaceAll(key, "_", "-"), words(own.Settings[key]), textfile.KeyLine(text, key)})
+		file.Settings = append(file.Settings, Setting{key, strings.ReplaceAll(key, "_", "-"), words(own.Settings[key]), lines.Key("settings." + key)})
 	}
-	lineOf := textfile.TableLines(text, "suppress")
 	for i, entry := range own.Suppress {
-		s := gate.Suppression{
-			Suppression: result.Suppression{Reason: entry.Reason, Expires: date(entry.Expires), Ticket: entry.Ticket, Source: result.Source{File: path, Line: lineOf(i)}},
-			Check:       gate.Selector{Name: entry.Check}, Target: entry.Target, Subject: entry.Subject,
-		}
-		if err := s.Compile(); err != nil {
-			return nil, err
-		}
-		if s.Expires == "" {
-			return nil, textfile.Errorf(path, lineOf(i), "the suppression of %s never expires; add expires = YYYY-MM-DD", s.Check.Name)
-		}
-		file.Suppressions = append(file.Suppressions, s)
+		source := result.Source{File: path, Line: lines.Table("suppress", i)}
+		file.Suppressions = append(file.Suppressions, Suppression{
+			Suppression: result.Suppression{Reason: entry.Reason, Expires: date(entry.Expires), Ticket: entry.Ticket, Source: source},
+			Check:       entry.Check, Target: entry.Target, Subject: entry.Subject, MustExpire: true,
+		})
+	}
+	// A command that takes no targets from the file still reports a faulty one.
+	if _, err := file.Targets(settings.Default()); err != nil {
+		return nil, err
 	}
 	return file, nil
 }

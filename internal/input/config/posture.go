@@ -9,7 +9,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
-	"github.com/passmcp/passmcp-action/internal/judge/gate"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -37,8 +36,9 @@ func parsePosture(path, text string) (*File, error) {
 	file := &File{Path: path, Targets: func(defaults settings.Settings) ([]*target.Target, error) {
 		return postureTargets(path, text, posture.Scan["targets"], defaults)
 	}}
+	lines := textfile.LinesOfTOML(text)
 	for _, key := range slices.Sorted(maps.Keys(posture.Scan)) {
-		value, line := posture.Scan[key], textfile.KeyLine(text, key)
+		value, line := posture.Scan[key], lines.Key("scan."+key)
 		flag, known := postureFlags[key]
 		if !known {
 			return nil, textfile.Errorf(path, line, "unknown key %q%s", key, suggest.Hint(key, slices.Sorted(maps.Keys(postureFlags))))
@@ -70,7 +70,7 @@ func postureTargets(path, text string, urls any, defaults settings.Settings) ([]
 }
 
 // ReadIgnoreFile reads mcp-posture's suppressions, which need not expire.
-func ReadIgnoreFile(path string) ([]gate.Suppression, error) {
+func ReadIgnoreFile(path string) ([]Suppression, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the ignore file %w", err)
@@ -87,17 +87,13 @@ func ReadIgnoreFile(path string) ([]gate.Suppression, error) {
 	if err := textfile.DecodeTOML(path, text, &file); err != nil {
 		return nil, err
 	}
-	var suppressions []gate.Suppression
-	lineOf := textfile.TableLines(text, "ignore")
+	var suppressions []Suppression
+	lines := textfile.LinesOfTOML(text)
 	for i, entry := range file.Ignore {
-		s := gate.Suppression{
-			Suppression: result.Suppression{Reason: entry.Justification, Expires: date(entry.Expires), Source: result.Source{File: path, Line: lineOf(i)}},
-			Check:       gate.Selector{Name: entry.Check}, Target: entry.Target, Subject: entry.Location,
-		}
-		if err := s.Compile(); err != nil {
-			return nil, err
-		}
-		suppressions = append(suppressions, s)
+		suppressions = append(suppressions, Suppression{
+			Suppression: result.Suppression{Reason: entry.Justification, Expires: date(entry.Expires), Source: result.Source{File: path, Line: lines.Table("ignore", i)}},
+			Check:       entry.Check, Target: entry.Target, Subject: entry.Location,
+		})
 	}
 	return suppressions, nil
 }

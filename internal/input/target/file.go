@@ -31,8 +31,7 @@ func ReadFile(path string, defaults settings.Settings) ([]*Target, error) {
 		targets, err = config.Targets, errors.Join(append(config.Problems, err)...)
 	case regexp.MustCompile(`(?m)^\s*servers\s*:`).MatchString(text):
 		targets, err = parseFleet(path, text, defaults)
-	case IsTOML(path, text):
-		targets, err = ParseTOML(path, text, defaults)
+
 	default:
 		targets, err = ParseLines(path, text, defaults)
 	}

@@ -36,10 +36,6 @@ var sampleFiles = map[string][2]string{
 		"# café\n  HTTPS://CRM.example/mcp  # ours\n\nstdio: node 'my server.js' --token=abc12345xyz\nhttps://crm.example/mcp\n",
 		"2 crm.example-mcp https://crm.example/mcp\n4 node-my-server.js node my server.js --token=[REDACTED]",
 	},
-	"passmcp.toml": {
-		"# café\n[[target]]\nname = \"crm\"\nurl = \" HTTPS://crm.example/mcp\"\n\n[[target]]\ncommand = [\"node\", \"a.js\"]\n",
-		"2 crm https://crm.example/mcp\n6 node-a.js node a.js",
-	},
 	"mcp.json": {
 		"// café\n{\"mcpServers\": {\n\"My CRM\": {\"url\": \"https://crm.example/mcp\",},\n\"off\": {\"command\": \"x\", \"disabled\": true},\n" +
 			"\"bridged\": {\"command\": \"npx\", \"args\": [\"-y\", \"mcp-remote\", \"https://b.example/sse\"]},\n}}",
@@ -77,20 +73,17 @@ func TestEachFormatHoweverItWasSaved(t *testing.T) {
 
 func TestAFaultNamesItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ncrm.example/mcp":                         `:2: "crm.example/mcp" is not a target`,
-		"https://a.example https://b.example":       ":1: there is more text",
-		"https://me:hunter2@a.example":              ":1: the URL of a.example holds a user name or password",
-		"ws://a.example":                            `:1: the scheme "ws"`,
-		"stdio: node a.js | tee log":                ":1: in the command, there is a shell operator",
-		"stdio: node 'a.js":                         "not closed",
-		"[[target]]\nurl = \"https://a\"\nurll = 1": `:3: unknown key "urll"; did you mean "url"?`,
-		"version = 2\n[[target]]":                   "upgrade passmcp",
-		"{\"mcpServers\": {\n\"a\": {}}}":           `:2: server "a": it has neither url nor command`,
-		"{\"mcpServers\": {\n\"a\" {}}}":            ":2: this is not JSON",
-		"servers:\n  - name: a\n    url: x":         `:3: unknown key "url"`,
+		"\ncrm.example/mcp":                   `:2: "crm.example/mcp" is not a target`,
+		"https://a.example https://b.example": ":1: there is more text",
+		"https://me:hunter2@a.example":        ":1: the URL of a.example holds a user name or password",
+		"ws://a.example":                      `:1: the scheme "ws"`,
+		"stdio: node a.js | tee log":          ":1: in the command, there is a shell operator",
+		"stdio: node 'a.js":                   "not closed",
+		"{\"mcpServers\": {\n\"a\": {}}}":     `:2: server "a": it has neither url nor command`,
+		"{\"mcpServers\": {\n\"a\" {}}}":      ":2: this is not JSON",
+		"servers:\n  - name: a\n    url: x":   `:3: unknown key "url"`,
 
-		"{\"servers\": {\"a\": {\"url\": \"https://a\"},\n\"a\": {\"url\": \"https://b\"}}}":           `:2: server "a": it is given twice`,
-		"[[target]]\nname = \"a\"\nurl = \"https://a\"\n[[target]]\nname = \"A\"\nurl = \"https://b\"": ":4: the name \"A\" is used for two targets",
+		"{\"servers\": {\"a\": {\"url\": \"https://a\"},\n\"a\": {\"url\": \"https://b\"}}}": `:2: server "a": it is given twice`,
 	} {
 		if _, err := readAs(t, "targets", text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -113,9 +106,8 @@ func FuzzTargetsFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		config, _ := ParseClientConfig("f", text, settings.Default())
 		lines, _ := ParseLines("f", text, settings.Default())
-		tables, _ := ParseTOML("f", text, settings.Default())
 		fleet, _ := parseFleet("f", text, settings.Default())
-		for _, targets := range [][]*Target{config.Targets, lines, tables, fleet} {
+		for _, targets := range [][]*Target{config.Targets, lines, fleet} {
 			targets, _ = Identify(targets)
 			for _, target := range targets {
 				if !filepath.IsLocal(target.Name) || strings.ContainsAny(target.Name, `/\`) || target.URL == nil && len(target.Command) == 0 {

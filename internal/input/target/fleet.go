@@ -48,6 +48,7 @@ func parseFleet(path, text string, defaults settings.Settings) ([]*Target, error
 	var (
 		file   fleetFile
 		places struct {
+			Version yaml.Node   `yaml:"version"`
 			Servers []yaml.Node `yaml:"servers"`
 		}
 	)
@@ -57,12 +58,12 @@ func parseFleet(path, text string, defaults settings.Settings) ([]*Target, error
 		return nil, explainYAML(path, err)
 	}
 	if file.Version > fleetVersion {
-		return nil, textfile.Errorf(path, textfile.KeyLine(text, "version"), "the file has version %d and this build reads up to %d; upgrade passmcp", file.Version, fleetVersion)
+		return nil, textfile.Errorf(path, places.Version.Line, "the file has version %d and this build reads up to %d; upgrade passmcp", file.Version, fleetVersion)
 	}
 	file.pace(&defaults)
 	var targets []*Target
 	for i, server := range file.Servers {
-		t, err := server.asTable().target(result.Source{File: path, Line: places.Servers[i].Line}, defaults)
+		t, err := server.asTable().Target(result.Source{File: path, Line: places.Servers[i].Line}, defaults)
 		if err != nil {
 			return nil, err
 		}
@@ -88,8 +89,8 @@ func (f fleetFile) pace(s *settings.Settings) {
 	}
 }
 
-func (s fleetServer) asTable() tomlTarget {
-	table := tomlTarget{Name: Slug(s.Name), URL: s.Endpoint, Command: s.Command, OwnGate: OwnGate{Policy: s.Policy}}
+func (s fleetServer) asTable() Table {
+	table := Table{Name: Slug(s.Name), URL: s.Endpoint, Command: s.Command, OwnGate: OwnGate{Policy: s.Policy}}
 	c := s.Credential
 	table.tomlCredentials = tomlCredentials{TokenEnv: c.TokenEnv, ClientID: c.ClientID, ClientSecretEnv: c.ClientSecretEnv, TokenURL: c.TokenURL, Scope: c.Scope}
 	return table

@@ -9,22 +9,11 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// configVersion is the format version of passmcp.toml. A file that gives none is version 1.
-const configVersion = 1
-
-type tomlFile struct {
-	Version int          `toml:"version"`
-	Targets []tomlTarget `toml:"target"`
-	// Package config reads these.
-	Settings map[string]any   `toml:"settings"`
-	Suppress []map[string]any `toml:"suppress"`
-}
-
-type tomlTarget struct {
+// Table is a [[target]] of passmcp.toml.
+type Table struct {
 	Name string `toml:"name"`
 	URL  string `toml:"url"`
 	// Command is a string, quoted as in a shell, or an array.
@@ -40,28 +29,8 @@ type tomlTarget struct {
 	OwnGate
 }
 
-// ParseTOML reads the targets of passmcp.toml.
-func ParseTOML(path, text string, defaults settings.Settings) ([]*Target, error) {
-	var file tomlFile
-	if err := textfile.DecodeTOML(path, text, &file); err != nil {
-		return nil, err
-	}
-	if file.Version > configVersion {
-		return nil, textfile.Errorf(path, 1, "the file has version %d and this build reads up to %d; upgrade passmcp", file.Version, configVersion)
-	}
-	lineOf := textfile.TableLines(text, "target")
-	var targets []*Target
-	for i, entry := range file.Targets {
-		t, err := entry.target(result.Source{File: path, Line: lineOf(i)}, defaults)
-		if err != nil {
-			return nil, err
-		}
-		targets = append(targets, t)
-	}
-	return targets, nil
-}
-
-func (e tomlTarget) target(source result.Source, defaults settings.Settings) (*Target, error) {
+// Target returns the target that the table declares.
+func (e Table) Target(source result.Source, defaults settings.Settings) (*Target, error) {
 	t := &Target{Name: e.Name, Dir: e.Dir, Settings: defaults, Gate: e.OwnGate, Source: source}
 	for _, fill := range []func(*Target) error{e.fillAddress, e.fillCredentials, e.fillSettings} {
 		if err := fill(t); err != nil {
@@ -71,7 +40,7 @@ func (e tomlTarget) target(source result.Source, defaults settings.Settings) (*T
 	return t, nil
 }
 
-func (e tomlTarget) fillAddress(t *Target) (err error) {
+func (e Table) fillAddress(t *Target) (err error) {
 	if e.Name != Slug(e.Name) {
 		return fmt.Errorf("the name %q is not safe as a folder's; use letters, digits, dots, hyphens and underscores, as in %q", e.Name, Slug(e.Name))
 	}
@@ -94,7 +63,7 @@ func (e tomlTarget) fillAddress(t *Target) (err error) {
 	return err
 }
 
-func (e tomlTarget) fillSettings(t *Target) error {
+func (e Table) fillSettings(t *Target) error {
 	if !slices.Contains([]string{"", "public"}, e.Exposure) {
 		return fmt.Errorf(`exposure is %q; write "public" or leave it out`, e.Exposure)
 	}

@@ -25,7 +25,7 @@ type tomlCredentials struct {
 	OtherUserTokenEnv     string `toml:"other_user_token_env"`
 }
 
-func (e tomlTarget) fillCredentials(t *Target) error {
+func (e Table) fillCredentials(t *Target) error {
 	switch {
 	case t.IsStdio() && !reflect.ValueOf(e.tomlCredentials).IsZero():
 		return errors.New("token_env, headers and the other credentials are for a url; a command gets its credentials from env")

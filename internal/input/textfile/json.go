@@ -37,7 +37,7 @@ func DecodeJSON(path, text string, into any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if key := repeatedKey(gjson.Parse(plain)); key.Exists() {
+	if key := repeatedKey(parseWhole(plain)); key.Exists() {
 		return "", Errorf(path, LineAt(text, key.Index), "the key %s is given twice; keep one", key.Raw)
 	}
 	decoder := json.NewDecoder(strings.NewReader(plain))
@@ -49,7 +49,7 @@ func DecodeJSON(path, text string, into any) (string, error) {
 		return "", Errorf(path, LineAt(text, int(wrong.Offset)), "%s", strings.TrimSpace(fmt.Sprintf("%s is a JSON %s; expected %s", wrong.Field, wrong.Value, kindName(wrong.Type))))
 	}
 	if key, quoteErr := strconv.Unquote(strings.TrimPrefix(err.Error(), "json: unknown field ")); quoteErr == nil {
-		return "", Errorf(path, KeyLine(text, key), "unknown key %q%s", key, suggest.Hint(key, keysOf(reflect.TypeOf(into), "json")))
+		return "", Errorf(path, JSONKeyLine(text, key), "unknown key %q%s", key, suggest.Hint(key, keysOf(reflect.TypeOf(into), "json")))
 	}
 	return "", Errorf(path, 1, "%w", err)
 }
@@ -84,4 +84,31 @@ func kindName(t reflect.Type) string {
 		return "a whole number"
 	}
 	return "a number"
+}
+
+// JSONKeyLine returns the first line that has a key at any depth, or 1 if there is none.
+func JSONKeyLine(text, name string) int {
+	plain, _ := PlainJSON("", text) // what is not JSON has no key
+	var find func(gjson.Result) int
+	find = func(value gjson.Result) int {
+		for key, member := range value.ForEach {
+			if key.Str == name {
+				return key.Index
+			}
+			if member.Type == gjson.JSON {
+				if at := find(member); at > 0 {
+					return at
+				}
+			}
+		}
+		return 0
+	}
+	return LineAt(text, find(parseWhole(plain)))
+}
+
+// parseWhole counts positions from the start of the text, and not from its first value.
+func parseWhole(plain string) gjson.Result {
+	root := gjson.Parse(plain)
+	root.Index = len(plain) - len(strings.TrimLeft(plain, " \t\r\n"))
+	return root
 }

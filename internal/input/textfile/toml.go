@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
@@ -52,22 +54,67 @@ func keysOf(t reflect.Type, tag string) []string {
 	return keys
 }
 
-// TableLines returns a function that gives the line of the nth [[name]] table, or 1 if it is written in another way.
-func TableLines(text, name string) func(n int) int {
-	tables := regexp.MustCompile(`(?m)^[ \t]*\[\[[ \t]*`+name+`[ \t]*\]\]`).FindAllStringIndex(text, -1)
-	return func(n int) int {
-		if n >= len(tables) {
-			return 1
-		}
-		return LineAt(text, tables[n][0])
-	}
+// TOMLLines says where the parser found each table and key of a file.
+type TOMLLines struct {
+	// tables holds the line of each table of an array, and keys that of each key's first use, by their dotted paths.
+	tables map[string][]int
+	keys   map[string]int
 }
 
-// KeyLine returns the first line that sets a key in TOML or JSON, or 1 if there is none.
-func KeyLine(text, key string) int {
-	found := regexp.MustCompile(`(?m)(^[ \t]*|["'])` + regexp.QuoteMeta(key) + `["']?[ \t]*[=:]`).FindStringIndex(text)
-	if found == nil {
-		return 1
+// LinesOfTOML finds the lines of a text that DecodeTOML has read.
+func LinesOfTOML(text string) TOMLLines {
+	lines := TOMLLines{map[string][]int{}, map[string]int{}}
+	var (
+		parser unstable.Parser
+		table  string
+		// The text is counted once, since the parser goes through it in order.
+		line, counted = 1, 0
+		visit         func(parent string, node *unstable.Node)
+	)
+	lineOf := func(node *unstable.Node) int {
+		if offset := int(node.Raw.Offset); offset > counted {
+			line, counted = line+strings.Count(text[counted:offset], "\n"), offset
+		}
+		return line
 	}
-	return LineAt(text, found[0])
+	pathOf := func(parent string, node *unstable.Node) string {
+		for keys := node.Key(); keys.Next(); {
+			parent = strings.TrimPrefix(parent+"."+string(keys.Node().Data), ".")
+			lines.keys[parent] = cmp.Or(lines.keys[parent], lineOf(keys.Node()))
+		}
+		return parent
+	}
+	visit = func(parent string, node *unstable.Node) {
+		switch node.Kind {
+		case unstable.KeyValue:
+			visit(pathOf(parent, node), node.Value())
+			return
+		case unstable.InlineTable:
+			lines.tables[parent] = append(lines.tables[parent], lineOf(node))
+		}
+		for children := node.Children(); children.Next(); {
+			visit(parent, children.Node())
+		}
+	}
+	for parser.Reset([]byte(text)); parser.NextExpression(); {
+		switch node := parser.Expression(); node.Kind {
+		case unstable.Table, unstable.ArrayTable:
+			table = pathOf("", node)
+			lines.tables[table] = append(lines.tables[table], line)
+		default:
+			visit(table, node)
+		}
+	}
+	return lines
 }
+
+// Table returns the line of the nth table of an array, counted from 0, or 1 if there is none.
+func (l TOMLLines) Table(path string, n int) int {
+	if n < len(l.tables[path]) {
+		return l.tables[path][n]
+	}
+	return 1
+}
+
+// Key returns the line that sets a key, such as "settings.timeout", or 1 if there is none.
+func (l TOMLLines) Key(path string) int { return max(l.keys[path], 1) }

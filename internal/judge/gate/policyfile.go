@@ -55,7 +55,7 @@ func LoadPolicy(path string) (Gate, error) {
 	}
 	var g Gate
 	if key, err := file.fill(&g.Policy); err != nil {
-		return Gate{}, textfile.Errorf(path, textfile.KeyLine(text, key), "%s: %w", key, err)
+		return Gate{}, textfile.Errorf(path, textfile.JSONKeyLine(text, key), "%s: %w", key, err)
 	}
 	for i, exemption := range file.Exemptions {
 		source := result.Source{File: path, Line: textfile.LineAt(text, gjson.Get(plain, fmt.Sprint("exemptions.", i)).Index)}

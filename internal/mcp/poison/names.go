@@ -3,24 +3,27 @@ package poison
 import (
 	"strings"
 	"unicode"
+
+	"github.com/mtibben/confusables"
 )
 
-// Each Cyrillic, Greek, Armenian or odd Latin letter of lookAlikes passes for the letter of latinLetters at its place.
-const (
-	lookAlikes   = "аеорсухіјѕԁһԛԝӏкАВЕКМНОРСТХІЈЅУαονρτυικΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսհոıɡɑ"
-	latinLetters = "aeopcyxijsdhqwlkABEKMHOPCTXIJSYaovptuikABEZHIKMNOPTYXouhniga"
-)
-
+// asLatin returns the ASCII letter that a letter passes for, by Unicode's data on confusables, or else the letter itself.
 func asLatin(c rune) rune {
-	if c <= unicode.MaxASCII {
+	if c <= unicode.MaxASCII || !unicode.IsLetter(c) {
 		return c
 	}
-	place := 0
-	for _, alike := range lookAlikes {
-		if alike == c {
-			return rune(latinLetters[place])
-		}
-		place++
+	// Unicode's prototype for I is l, and for m it is rn. Two more are the small capitals of K and T.
+	switch prototype := confusables.Skeleton(string(c)); {
+	case prototype == "l" && unicode.IsUpper(c):
+		return 'I'
+	case prototype == "rn":
+		return 'm'
+	case prototype == "ĸ":
+		return 'k'
+	case prototype == "ᴛ" && !unicode.Is(unicode.Cyrillic, c):
+		return 't'
+	case len(prototype) == 1 && isLetter(rune(prototype[0])):
+		return rune(prototype[0])
 	}
 	return c
 }

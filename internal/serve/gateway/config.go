@@ -72,7 +72,7 @@ func readConfig(path string) (*config, error) {
 		}
 	}
 	if err != nil {
-		return nil, textfile.Errorf(path, textfile.KeyLine(text, key), "%s: %w", key, err)
+		return nil, textfile.Errorf(path, textfile.JSONKeyLine(text, key), "%s: %w", key, err)
 	}
 	return c, nil
 }
