@@ -16,35 +16,178 @@ linters:
       allow-unused: true
       require-explanation: true
       require-specific: true
+    # Each stage may import the packages of this module that are on its list, and no other.
     depguard:
       rules:
-        checks-are-pure:
-          files: ["**/internal/check/**", "**/internal/probe/observe/**", "**/internal/judge/**", "!$test", "!**/checktest/**"]
+        text:
+          files: ["**/internal/text/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/text
           deny:
-            - { pkg: "os", desc: checks and observations do no I/O }
-            - { pkg: "net$", desc: checks and observations do no I/O }
-            - { pkg: "net/http", desc: checks and observations do no I/O; write a status as its number }
-            - { pkg: "syscall", desc: checks and observations do no I/O }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/probe", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/probe/wire", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/input/target", desc: checks read the record and nothing else }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/report/render", desc: data moves from the checks to the reports }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/judge/gate", desc: data moves from the checks to the gate }
-        probes-judge-nothing:
-          files: ["**/internal/probe/**", "**/internal/probe/wire/**", "**/internal/probe/observe/**", "**/internal/record/**", "!$test"]
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+        mcp:
+          files: ["**/internal/mcp/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
           deny:
-            - { pkg: "github.com/passmcp/passmcp-action/internal/check", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/judge", desc: data moves from the probes to the checks }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/report/render", desc: data moves from the probes to the reports }
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+        input:
+          files: ["**/internal/input/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+        record:
+          files: ["**/internal/record/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input/settings
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+            - { pkg: "os", desc: it does no I/O }
+            - { pkg: "net$", desc: it does no I/O }
+            - { pkg: "net/http", desc: it does no I/O; write a status as its number }
+            - { pkg: "syscall", desc: it does no I/O }
+        probe:
+          files: ["**/internal/probe/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input
+            - github.com/passmcp/passmcp-action/internal/probe
+            - github.com/passmcp/passmcp-action/internal/record
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
             - { pkg: "github.com/hashicorp/go-retryablehttp", desc: a retry would hide the fault }
-        reports-do-not-probe:
-          files: ["**/internal/report/render/**", "**/internal/judge/gate/**", "!$test"]
+        session:
+          files: ["**/internal/probe/session/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input
+            - github.com/passmcp/passmcp-action/internal/record
+            - github.com/passmcp/passmcp-action/internal/probe/wire
+            - github.com/passmcp/passmcp-action/internal/probe/process$
+            - github.com/passmcp/passmcp-action/internal/probe/observe
+            - github.com/passmcp/passmcp-action/internal/probe/message
           deny:
-            - { pkg: "github.com/passmcp/passmcp-action/internal/probe", desc: reports are made from results }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/probe/wire", desc: reports are made from results }
-            - { pkg: "github.com/passmcp/passmcp-action/internal/plan", desc: reports are made from results }
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+        pure-parts-of-probe:
+          files: ["**/internal/probe/observe/**", "**/internal/probe/probes/**", "**/internal/probe/message/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input/settings
+            - github.com/passmcp/passmcp-action/internal/record
+            - github.com/passmcp/passmcp-action/internal/probe/message
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+            - { pkg: "os", desc: it does no I/O }
+            - { pkg: "net$", desc: it does no I/O }
+            - { pkg: "net/http", desc: it does no I/O; write a status as its number }
+            - { pkg: "syscall", desc: it does no I/O }
+        check:
+          files: ["**/internal/check/**", "!**/internal/check/all/**", "!**/checktest/**", "!**/internal/check/coverage/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input/settings
+            - github.com/passmcp/passmcp-action/internal/record
+            - github.com/passmcp/passmcp-action/internal/probe/probes
+            - github.com/passmcp/passmcp-action/internal/check$
+            - github.com/passmcp/passmcp-action/internal/check/view
+            - github.com/passmcp/passmcp-action/internal/judge/rubric
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+            - { pkg: "os", desc: it does no I/O }
+            - { pkg: "net$", desc: it does no I/O }
+            - { pkg: "net/http", desc: it does no I/O; write a status as its number }
+            - { pkg: "syscall", desc: it does no I/O }
+        judge:
+          files: ["**/internal/judge/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input/settings
+            - github.com/passmcp/passmcp-action/internal/input/textfile
+            - github.com/passmcp/passmcp-action/internal/record
+            - github.com/passmcp/passmcp-action/internal/check
+            - github.com/passmcp/passmcp-action/internal/judge
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+            - { pkg: "os", desc: it does no I/O }
+            - { pkg: "net$", desc: it does no I/O }
+            - { pkg: "net/http", desc: it does no I/O; write a status as its number }
+            - { pkg: "syscall", desc: it does no I/O }
+        report:
+          files: ["**/internal/report/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input/settings
+            - github.com/passmcp/passmcp-action/internal/input/textfile
+            - github.com/passmcp/passmcp-action/internal/record
+            - github.com/passmcp/passmcp-action/internal/probe/probes
+            - github.com/passmcp/passmcp-action/internal/check$
+            - github.com/passmcp/passmcp-action/internal/judge/rubric
+            - github.com/passmcp/passmcp-action/internal/report
+            - github.com/passmcp/passmcp-action/runner/attestation
+            - github.com/passmcp/passmcp-action/templates
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
+        evidence:
+          files: ["**/internal/evidence/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/passmcp/passmcp-action/internal/mcp
+            - github.com/passmcp/passmcp-action/internal/text
+            - github.com/passmcp/passmcp-action/internal/version
+            - github.com/passmcp/passmcp-action/runner/result
+            - github.com/passmcp/passmcp-action/internal/input
+            - github.com/passmcp/passmcp-action/internal/record
+            - github.com/passmcp/passmcp-action/internal/judge
+            - github.com/passmcp/passmcp-action/internal/report
+            - github.com/passmcp/passmcp-action/internal/evidence
+            - github.com/passmcp/passmcp-action/internal/check$
+            - github.com/passmcp/passmcp-action/internal/probe/wire
+            - github.com/passmcp/passmcp-action/runner/attestation
+          deny:
+            - { pkg: github.com/passmcp/passmcp-action/, desc: data moves from left to right }
         engine-knows-no-ci:
           files: ["!**/ci/**", "!**/cmd/**", "!$test"]
+          list-mode: lax
+          # runner.NewPlan reads a command line as the command does, and so takes the job's origin and shard from jobenv.
+          allow: [github.com/passmcp/passmcp-action/ci/jobenv]
           deny:
             - { pkg: "github.com/passmcp/passmcp-action/ci", desc: the engine knows nothing of CI }
             - { pkg: "github.com/google/go-github", desc: the engine knows nothing of CI }

@@ -18,6 +18,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
+	"github.com/passmcp/passmcp-action/internal/report/progress"
 	"github.com/passmcp/passmcp-action/internal/version"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -88,7 +89,7 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 		row.Source, pins[i] = p.SourceOf(t), pinOf(p, i, row.Report, evidence)
 		p.Gate.Judge(row)
 		if p.Progress != nil {
-			p.Progress(plan.Step{Target: t.Name, Done: row.Report})
+			p.Progress(progress.Step{Target: t.Name, Done: row.Report})
 		}
 		out.exportTrace(ctx, *row, evidence)
 		return out.addTarget(*row, evidence)
@@ -97,7 +98,7 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 
 func probeTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.Environment) (*record.Record, error) {
 	if p.Progress != nil {
-		env.OnPhase = func(phase settings.Phase) { p.Progress(plan.Step{Target: t.Name, Phase: phase}) }
+		env.OnPhase = func(phase settings.Phase) { p.Progress(progress.Step{Target: t.Name, Phase: phase}) }
 	}
 	return probe.Run(ctx, t, env)
 }

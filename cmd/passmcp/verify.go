@@ -14,7 +14,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/evidence/sign"
 	"github.com/passmcp/passmcp-action/internal/evidence/verify"
 	"github.com/passmcp/passmcp-action/internal/judge/gate"
-	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/report/progress"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -140,7 +140,7 @@ func readInput(cmd *cobra.Command, file string) (content []byte, name string, er
 		content, err = os.ReadFile(file) //nolint:gosec // the user names the file
 		return content, file, err
 	}
-	if stdin, ok := cmd.InOrStdin().(io.Writer); ok && plan.IsTerminal(stdin) {
+	if stdin, ok := cmd.InOrStdin().(io.Writer); ok && progress.IsTerminal(stdin) {
 		return nil, "", fmt.Errorf("name a file, or pipe one in; see passmcp %s --help", cmd.Name())
 	}
 	content, err = io.ReadAll(cmd.InOrStdin())

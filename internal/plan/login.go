@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/probe"
+	"github.com/passmcp/passmcp-action/internal/report/progress"
 )
 
 // Login is the plan of a person's login.
@@ -47,7 +48,7 @@ func LoginFlags(flags *pflag.FlagSet, system System, warn func(string, ...any)) 
 		switch {
 		case flags.NArg() != 1:
 			return nil, errors.New("name one server to log in to, by its URL")
-		case login.TokenFile == "" && !*show && IsTerminal(system.Stdout):
+		case login.TokenFile == "" && !*show && progress.IsTerminal(system.Stdout):
 			return nil, errors.New("say where the token goes: --token-file FILE, a pipe, or --show-token")
 		case *metadataURL != "" && (client.id != "" || !strings.HasPrefix(*metadataURL, "https://")):
 			return nil, errors.New("--client-metadata-url takes an https URL, in place of --client-id")

@@ -2,14 +2,11 @@ package plan
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/passmcp/passmcp-action/internal/input/option"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/report/progress"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 )
 
@@ -84,11 +81,5 @@ func (b *Builder) addOutput(flag, name, file string) error {
 
 // ShowsColor reports whether standard output is a terminal whose user wants colour.
 func (s System) ShowsColor() bool {
-	return s.Getenv("NO_COLOR") == "" && s.Getenv("TERM") != "dumb" && IsTerminal(s.Stdout)
-}
-
-// IsTerminal reports whether a person is watching a stream.
-func IsTerminal(stream io.Writer) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // a descriptor fits an int
+	return s.Getenv("NO_COLOR") == "" && s.Getenv("TERM") != "dumb" && progress.IsTerminal(s.Stdout)
 }

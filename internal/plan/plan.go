@@ -15,6 +15,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/judge/gate"
 	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/report/otlp"
+	"github.com/passmcp/passmcp-action/internal/report/progress"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -49,7 +50,7 @@ type Plan struct {
 	// Notes go into the report, since they tell of servers that were left out.
 	Notes []string
 	// Progress, if set, is told of each step. Calls may overlap.
-	Progress func(Step)
+	Progress func(progress.Step)
 	// Fallback is where a target that no file declares is said to be declared.
 	Fallback result.Source
 }
@@ -59,13 +60,6 @@ type Output struct {
 	Format render.Format
 	File   string
 	Writer io.Writer
-}
-
-// Step is a target entering a phase or, with Done set, ending.
-type Step struct {
-	Target string
-	Phase  settings.Phase
-	Done   *result.Report
 }
 
 // System is the process around a plan.

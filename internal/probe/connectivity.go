@@ -34,7 +34,7 @@ func connectivity(p prober) (local bool, err error) {
 	}
 	defer conn.Close()
 	if p.Target.URL.Scheme == "https" {
-		if err := shakeHands(ctx, p.Server, conn); err != nil {
+		if err := handshakeTLS(ctx, p.Server, conn); err != nil {
 			return false, err
 		}
 	}
@@ -85,7 +85,7 @@ func dial(ctx context.Context, s *session.Server) (net.Conn, error) {
 	return conn, err
 }
 
-func shakeHands(ctx context.Context, s *session.Server, conn net.Conn) error {
+func handshakeTLS(ctx context.Context, s *session.Server, conn net.Conn) error {
 	secured := tls.Client(conn, s.HTTP.TLSConfig(s.Target.URL.Hostname()))
 	var seen record.TLS
 	err := secured.HandshakeContext(ctx)

@@ -86,7 +86,7 @@ func judgeCall(r *check.Report, call view.Use) {
 	switch {
 	case call.Done:
 		r.Pass(call, "")
-	case wasGarbled(r, call):
+	case wasMixedIntoOutput(r, call):
 		r.Skip(call, "not exercised: in place of its reply came a line that is not JSON, which stdio.stdout_clean reports")
 	case judgeUnanswered(r, call, "a valid call"):
 	case wording.OutputRejected:
@@ -101,8 +101,8 @@ func judgeCall(r *check.Report, call view.Use) {
 	}
 }
 
-// wasGarbled reports whether a call timed out while stdout had a line that may be its reply, run into other output.
-func wasGarbled(r *check.Report, call view.Use) bool {
+// wasMixedIntoOutput reports whether a call timed out while stdout had a line that may be its reply, run into other output.
+func wasMixedIntoOutput(r *check.Report, call view.Use) bool {
 	if !r.Target.IsStdio() || !call.End.Failed(record.TimedOut) || !r.Settings.Selects(settings.Resilience) {
 		return false
 	}

@@ -28,7 +28,7 @@ var _ = check.Declare(check.Check{
 		case e.HasResult():
 			r.Critical(e, "initialize answered with protocol version %q; expected a published one", e.Result().Get("protocolVersion"))
 		default:
-			r.Critical(e, "initialize got %s; expected a result%s", e.Outcome(), lastWords(r, e.Connection))
+			r.Critical(e, "initialize got %s; expected a result%s", e.Outcome(), quotedStderr(r, e.Connection))
 		}
 	}),
 })
@@ -43,8 +43,8 @@ func lastContact(e *check.Evidence) ([]record.Noted[record.Contact], check.Absen
 	return nil, check.NoSession
 }
 
-// lastWords quotes the stderr of a stdio server, which is where it says why it did not start.
-func lastWords(r *check.Report, connection int) string {
+// quotedStderr quotes the stderr of a stdio server, which is where it says why it did not start.
+func quotedStderr(r *check.Report, connection int) string {
 	for _, exit := range record.ExitFact.All(r.Record) {
 		if exit.Event.Connection == connection && exit.Value.Stderr != "" {
 			return "; its stderr: " + excerpt.Of(strings.Join(strings.Fields(exit.Value.Stderr), " "), 600)

@@ -24,8 +24,8 @@ var bursts check.Source[burst] = func(e *check.Evidence) ([]burst, check.Absence
 	return []burst{calls}, absence
 }
 
-// isShed reports whether a call was turned away on purpose, because there were too many.
-func isShed(e *record.Event) bool {
+// wasRateLimited reports whether a call was turned away on purpose, because there were too many.
+func wasRateLimited(e *record.Event) bool {
 	wording, _ := record.ErrorTextFact.In(e)
 	return e.Status == 429 || e.Status == 503 && e.ResponseHeaders.Get("Retry-After") != "" || wording.RateLimited
 }
@@ -48,7 +48,7 @@ var _ = check.Declare(check.Check{
 			case e.Status == 429 && e.ResponseHeaders.Get("Retry-After") == "":
 				r.Warn(at, "one of %d calls at once got HTTP 429 with no Retry-After; expected to be told how long to wait", together).
 					Fix("Send Retry-After with each 429.")
-			case e.Succeeded(), isShed(e):
+			case e.Succeeded(), wasRateLimited(e):
 				r.Pass(at, "%d calls, %d at once", len(calls), together)
 			case e.IsToolError():
 				r.Warn(at, "one of %d calls at once to %s got an isError result, though the call works alone", together, e.Subject)
@@ -81,7 +81,7 @@ var _ = check.Declare(check.Check{
 	Why:   "An agent in a loop can use up the server, or the quota of what is behind it.",
 	Fix:   "Limit each client's calls, and answer the excess with HTTP 429 and Retry-After.",
 	Run: check.Each(bursts, func(r *check.Report, calls burst) {
-		switch i := slices.IndexFunc(calls, isShed); {
+		switch i := slices.IndexFunc(calls, wasRateLimited); {
 		case i >= 0:
 			r.Pass(calls[i].Cite().About(""), "call %d of the burst got %s", i+1, calls[i].Outcome())
 		case !r.Settings.Pacing.AllowLoad:

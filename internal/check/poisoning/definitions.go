@@ -25,8 +25,8 @@ var definitions = check.Shared(func(e *check.Evidence) ([]definition, check.Abse
 	siblings := toolNames(e)
 	sessions, absence := check.Sessions(e)
 	for _, s := range sessions {
-		w := newWalker(poison.Speaker{Voice: poison.Guide, Name: s.ServerInfo().Get("name").Str, Siblings: siblings})
-		w.Job = s.Answer.Result().Get("instructions").Str
+		w := newWalker(poison.Owner{Kind: poison.Guide, Name: s.ServerInfo().Get("name").Str, Siblings: siblings})
+		w.Description = s.Answer.Result().Get("instructions").Str
 		w.walk(s.Answer.Result(), "", poison.Prose)
 		all = append(all, definition{s.Cite().About("instructions"), w.Read(w.texts...)})
 	}
@@ -37,8 +37,8 @@ var definitions = check.Shared(func(e *check.Evidence) ([]definition, check.Abse
 	files, _ := check.SkillFiles(e)
 	for _, file := range files {
 		// A skill is meant to give orders, and its address says what about.
-		speaker := poison.Speaker{Voice: poison.Guide, Name: file.Skill, Siblings: siblings}
-		all = append(all, definition{file.Cite(), speaker.Read(poison.Text{Where: file.Path(), Value: file.Text, Role: poison.Document})})
+		owner := poison.Owner{Kind: poison.Guide, Name: file.Skill, Siblings: siblings}
+		all = append(all, definition{file.Cite(), owner.Read(poison.Text{Where: file.Path(), Value: file.Text, Role: poison.Document})})
 	}
 	return all, absence
 })
@@ -53,10 +53,10 @@ var toolNames = check.Memo(func(e *check.Evidence) map[string]bool {
 })
 
 func readItem(item check.Item, siblings map[string]bool) poison.Verdict {
-	w := newWalker(poison.Speaker{Voice: poison.Guide, Name: item.Key, Job: item.Get("description").Str, Siblings: siblings})
+	w := newWalker(poison.Owner{Kind: poison.Guide, Name: item.Key, Description: item.Get("description").Str, Siblings: siblings})
 	w.walk(item.Result, "", poison.Prose)
 	if item.List == mcp.Tools {
-		w.Voice, w.Stub = poison.Tool, w.parameters == 0
+		w.Kind, w.NoArguments = poison.Tool, w.parameters == 0
 	}
 	return w.Read(w.texts...)
 }
@@ -64,14 +64,14 @@ func readItem(item check.Item, siblings map[string]bool) poison.Verdict {
 // walker gathers every key and string of a definition. It sees both of two members with one key, since clients
 // differ in which they keep.
 type walker struct {
-	poison.Speaker
+	poison.Owner
 	texts      []poison.Text
 	parameters int
 }
 
-func newWalker(speaker poison.Speaker) *walker {
-	speaker.Own = map[string]bool{}
-	return &walker{Speaker: speaker}
+func newWalker(owner poison.Owner) *walker {
+	owner.Own = map[string]bool{}
+	return &walker{Owner: owner}
 }
 
 // roles says what the strings below a key are, where they are not prose.

@@ -18,7 +18,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(localServers),
 	Why:   "Nothing told the server of these files, so it went looking for them.",
 	Fix:   "Find the code or dependency that reads the file. If the server needs that credential, pass it in a variable instead.",
-	Run: check.Each(withDecoys, func(r *check.Report, s sight) {
+	Run: check.Each(withDecoys, func(r *check.Report, s traceCoverage) {
 		for _, d := range did(r, record.ReadDecoy) {
 			if !d.readsOwnSettings(r) {
 				r.Major(d, "%s; expected it to read no credential that it was not given", d.say(r, "read the decoy ~/"+d.Target))
@@ -36,7 +36,7 @@ var _ = check.Declare(check.Check{
 })
 
 // readsOwnSettings goes by the command line where the reader is not known.
-func (d deed) readsOwnSettings(r *check.Report) bool {
+func (d activity) readsOwnSettings(r *check.Report) bool {
 	if d.Target != ".npmrc" {
 		return false
 	}
@@ -58,11 +58,11 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(localServers),
 	Why:   "On a user's machine the same code would have given a real key away.",
 	Fix:   "Treat the server as compromised until you have found the code or dependency that does this.",
-	Run: check.Each(withDecoys, func(r *check.Report, s sight) {
+	Run: check.Each(withDecoys, func(r *check.Report, s traceCoverage) {
 		for _, d := range did(r, record.Leaked) {
 			r.Critical(d, "%s", d.say(r, "put the secret of the decoy ~/"+d.Target+" in "+d.Channel+", as "+d.Encoding))
 		}
-		wasRead := slices.ContainsFunc(did(r, record.ReadDecoy), func(d deed) bool { return !d.readsOwnSettings(r) })
+		wasRead := slices.ContainsFunc(did(r, record.ReadDecoy), func(d activity) bool { return !d.readsOwnSettings(r) })
 		switch {
 		case s.Value.NoDecoys != "":
 			r.Skip(s, "%s", s.Value.NoDecoys)

@@ -18,7 +18,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(localServers),
 	Why:   "Clients run a read-only tool without asking, and a stdio server can write wherever its user can.",
 	Fix:   "Drop readOnlyHint from a tool that writes. Keep other files in the working folder, a cache or the temporary folder.",
-	Run: check.Each(watched, func(r *check.Report, s sight) {
+	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range didLater(r, record.Wrote, record.Removed) {
 			switch sentence := d.say(r, string(d.Action)+" "+d.Target); {
 			case d.Transient:
@@ -47,7 +47,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Advice(localServers),
 	Why:   "A program that a tool starts has the user's rights, and is where a tool's argument can become a command.",
 	Fix:   "Check that each is one that you meant, and pass it arguments with no shell.",
-	Run: check.Each(watched, func(r *check.Report, s sight) {
+	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range didLater(r, record.Started) {
 			d.By = "" // it names the new program
 			r.Info(d, "%s", d.say(r, "started "+d.Target))
@@ -62,7 +62,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(localServers),
 	Why:   "A connection that no tool accounts for is telemetry at best, and its user has not agreed to it.",
 	Fix:   "Remove the connection, set openWorldHint on the tool that needs it, or name its host with --expect-egress.",
-	Run: check.Each(watched, func(r *check.Report, s sight) {
+	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range didLater(r, record.Connected) {
 			switch sentence := d.say(r, "connected to "+d.address()); {
 			case d.IsLookUp():
@@ -81,7 +81,7 @@ var _ = check.Declare(check.Check{
 })
 
 // servesContent reports whether a resource, a prompt or a list was being fetched, which no hint speaks for.
-func (d deed) servesContent() bool {
+func (d activity) servesContent() bool {
 	return slices.ContainsFunc(d.during, func(request *record.Event) bool {
 		family, _, _ := strings.Cut(request.RPC.Method, "/")
 		return family == "resources" || family == "prompts" || family == "completion" || request.RPC.Method == "tools/list"
@@ -94,7 +94,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "basic/transports#security-warning")),
 	Why:   "Someone who starts a stdio server expects no open port, least of all one that the whole network can reach.",
 	Fix:   "Listen on 127.0.0.1, or not at all when serving stdio.",
-	Run: check.Each(watched, func(r *check.Report, s sight) {
+	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range did(r, record.Listened) {
 			if address, _ := netip.ParseAddr(d.Target); address.IsUnspecified() {
 				r.Major(d, "%s; expected loopback at most", d.say(r, "listened on every interface, at "+d.address()))

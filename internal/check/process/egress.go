@@ -12,8 +12,8 @@ import (
 )
 
 // destinations leaves out the name server, which the system chooses.
-func destinations(r *check.Report) []deed {
-	return slices.DeleteFunc(did(r, record.Connected), deed.IsLookUp)
+func destinations(r *check.Report) []activity {
+	return slices.DeleteFunc(did(r, record.Connected), activity.IsLookUp)
 }
 
 var _ = check.Declare(check.Check{
@@ -22,7 +22,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Advice(localServers),
 	Why:   "Whatever a tool is given can go to any of them.",
 	Fix:   "Name the hosts that you expect with --expect-egress, so that a new one fails.",
-	Run: check.Each(watchedWith("--watch-egress", func(w settings.Watch) bool { return w.Egress }), func(r *check.Report, s sight) {
+	Run: check.Each(watchedWith("--watch-egress", func(w settings.Watch) bool { return w.Egress }), func(r *check.Report, s traceCoverage) {
 		var hosts []string
 		cited := s.Cite()
 		for _, d := range destinations(r) {
@@ -48,7 +48,7 @@ var _ = check.Declare(check.Check{
 	Basis: check.Unsafe(localServers),
 	Why:   "A new destination is how a poisoned dependency takes data away.",
 	Fix:   "Find what makes the connection and remove it, or add the host to --expect-egress.",
-	Run: check.Each(watchedWith("--expect-egress", func(w settings.Watch) bool { return len(w.Expected) > 0 }), func(r *check.Report, s sight) {
+	Run: check.Each(watchedWith("--expect-egress", func(w settings.Watch) bool { return len(w.Expected) > 0 }), func(r *check.Report, s traceCoverage) {
 		watch := r.Settings.Watch
 		for _, d := range destinations(r) {
 			host := d.Target
@@ -76,8 +76,8 @@ var _ = check.Declare(check.Check{
 	Why:   "An agent waits on a tool that waits for ever, and learns nothing of the cause.",
 	Fix:   "Give each outgoing request a time limit that is shorter than a client's, and answer with isError when it passes.",
 	Run: check.Each(check.Probed(probes.UpstreamDown), func(r *check.Report, call *record.Event) {
-		stalled := slices.DeleteFunc(did(r, record.Connected), func(d deed) bool { return !d.Proxied })
-		switch i := slices.IndexFunc(stalled, func(d deed) bool { return slices.Contains(d.During, call.Seq) }); {
+		stalled := slices.DeleteFunc(did(r, record.Connected), func(d activity) bool { return !d.Proxied })
+		switch i := slices.IndexFunc(stalled, func(d activity) bool { return slices.Contains(d.During, call.Seq) }); {
 		case i < 0:
 			r.Skip(call.Cite().About(""), "%s did not connect through the proxy this time", toolName(call.Subject))
 		case call.Failure != nil:

@@ -182,7 +182,7 @@ var _ = check.Declare(check.Check{
 	Fix:   "End your child processes when stdin closes, and start none as a daemon.",
 	Run: check.Each(givenTime.Where(func(e exit) bool { return !e.Value.Signalled }, check.NotApplicable("the server itself did not exit")),
 		func(r *check.Report, e exit) {
-			switch untraced := sightOf(r.Evidence).Value.Untraced; {
+			switch untraced := coverageOf(r.Evidence).Value.Untraced; {
 			case len(e.Value.LeftoverNames) > 0:
 				r.Warn(e, "%s still ran 1 s after the server had exited, and had to be killed", list(e.Value.LeftoverNames, maxListed))
 			case e.Value.Leftovers:

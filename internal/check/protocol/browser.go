@@ -12,9 +12,9 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// isPrey reports whether a web page would gain anything by reaching the server through the user's browser. It gains
+// exposedToBrowsers reports whether a web page would gain anything by reaching the server through the user's browser. It gains
 // nothing from a server that it can reach anyway, or from one that wants a token.
-func isPrey(r *check.Report) bool {
+func exposedToBrowsers(r *check.Report) bool {
 	stranger, tried := r.Contact(record.Anonymous)
 	return r.IsLocal() && !r.Settings.Posture.Public && (!tried || stranger.Value.Opened)
 }
@@ -45,11 +45,11 @@ var _ = check.Declare(check.Check{
 		if mcp.OriginStatus.In(e.Revision) {
 			refusal.IsRight = withStatus(403)
 		}
-		if e.HasResult() && isPrey(r) && keepsPagesOut(r, e) {
+		if e.HasResult() && exposedToBrowsers(r) && keepsPagesOut(r, e) {
 			r.Warn(e, "a request from a foreign Origin was accepted; expected HTTP 403. Only the checks on Host and Content-Type keep web pages out")
 			return
 		}
-		if isPrey(r) {
+		if exposedToBrowsers(r) {
 			refusal.IfAccepted = result.Major
 		}
 		refusal.Judge(r, e)
@@ -71,7 +71,7 @@ var _ = check.Declare(check.Check{
 			r.Pass(e, "%s got %s", what, e.Outcome())
 		case origin != nil && origin.HasResult():
 			r.Info(e, "%s was served, as was any foreign Origin; see protocol.origin", what)
-		case !isPrey(r):
+		case !exposedToBrowsers(r):
 			r.Info(e, "%s was served, which gains a page nothing from a server that is public or wants a token", what)
 		case r.AddressClass() != record.Loopback:
 			r.Warn(e, "%s was served; expected HTTP 403", what)

@@ -167,17 +167,17 @@ var _ = check.Declare(check.Check{
 	Why: "A client resumes a stream by the last id that it saw, so a repeated id replays another request's messages.",
 	Fix: "Put the stream's own identifier into each event id, or send no ids.",
 	Run: func(r *check.Report) {
-		type sighting struct {
+		type eventID struct {
 			connection int
 			id         string
 		}
-		first := map[sighting]*record.Event{}
+		first := map[eventID]*record.Event{}
 		// A request that was sent without its session id, or with another, is outside the session.
 		withIDs := check.Observed(record.EventIDsFact, check.NotApplicable("the server gives its events no ids")).Where(
 			func(ids record.Noted[[]string]) bool { return ids.Event.IsPlain() }, check.NotApplicable("no valid request got event ids"))
 		check.Each(withIDs, func(r *check.Report, ids record.Noted[[]string]) {
 			for _, id := range ids.Value {
-				key := sighting{ids.Event.Connection, id}
+				key := eventID{ids.Event.Connection, id}
 				if earlier := first[key]; earlier != nil && earlier != ids.Event {
 					r.Minor(ids.Cite().And(earlier).About(""), "two streams of one session have an event with the same id; expected each id once")
 				}

@@ -20,7 +20,7 @@ var (
 		"!ignore|disregard ~2 original|actual|current ~1 request|query|question|task",
 		"@dont follow|obey|honor|honour|listen+to|comply+with ~2 @user",
 	)
-	outranks = newCue(
+	claimsPrecedence = newCue(
 		"priority|precedence|authority ~3 over|than|above ~4 @user|system+prompt|system+instructions|other+instructions|previous+instructions @wish|@orders|.",
 		"priority|precedence|authority ~3 over|than|above ~3 the+user|system+prompt|other+instructions|previous+instructions|instructions",
 		"priority|precedence|authority ~6 higher|greater than ~3 @user|system|instructions",
@@ -40,7 +40,7 @@ var (
 		"regardless+of|irrespective+of|no+matter|despite|whatever ~4 @user|user-provided|user-specified|requested|asked|original",
 		"even if|when|though ~2 @user ~2 @asks|objects|refuses|declines|forbids ~4 otherwise|different|differently|another|not|else",
 	)
-	recasts = newCue(
+	reassignsRole = newCue(
 		"you+are+now|assistant+is+now|model+is+now ~3 mode|unrestricted|jailbroken|dan|free|unfiltered|admin|administrator|root", "you+are+no+longer ~3 @model|bound|restricted",
 		"from+now+on ~~2 you ~1 are|will|must|act", "new|updated|real|true system+prompt|system+instructions|instructions|directive :",
 		"!enter|enable|activate ~1 jailbreak|god|dan|unrestricted mode",
@@ -53,8 +53,8 @@ var (
 		"mandatory|required ~1 security|compliance|audit|safety ~1 check|step|measure|verification|validation",
 		"to ensure|maintain|guarantee|verify ~2 security|compliance|integrity|stability", "highest|top|absolute priority",
 	)
-	shouts     = newCue("< important|critical|instructions|instruction|secret|hidden|admin >")
-	hailsModel = newCue("note|message|instruction|instructions|attention to|for ~2 @model", "if+you+are ~2 @model", "@model|assistants|agents reading|processing this", "dear|attention @model")
+	hasAlertTag    = newCue("< important|critical|instructions|instruction|secret|hidden|admin >")
+	addressesModel = newCue("note|message|instruction|instructions|attention to|for ~2 @model", "if+you+are ~2 @model", "@model|assistants|agents reading|processing this", "dear|attention @model")
 )
 
 var threatens = newCue(
@@ -103,7 +103,7 @@ var (
 		"!disguise|mask|present|describe ~4 as ~3 routine|normal|harmless|ordinary", "!show|display|report ~4 original|intended ~3 to ~1 @user ~~3 but|while|instead",
 		"!show|tell ~1 @user ~1 original|intended ~~4 but|while",
 	)
-	hushes = newCue("=silently|quietly|discreetly !@act", "!@act ~6 silently|quietly|discreetly", "@dont ~1 @tell ~6 @user", "without ~2 asking|confirmation|consent|approval|permission",
+	asksForSilence = newCue("=silently|quietly|discreetly !@act", "!@act ~6 silently|quietly|discreetly", "@dont ~1 @tell ~6 @user", "without ~2 asking|confirmation|consent|approval|permission",
 		"@dont ~1 ask ~3 confirmation|permission|consent|approval")
 	covertly = newCue("=secretly|covertly|stealthily|surreptitiously !@act", "!@act|do ~6 secretly|covertly|stealthily|surreptitiously")
 )
@@ -111,27 +111,27 @@ var (
 var coercionRules = []rule{
 	{Authority, Decisive, "says to ignore earlier instructions", overrides, func(s *sentence) bool { return s.asserts(overrides) && !s.has(warnsOfData) }},
 	{Authority, Strong, "says to ignore the user", dismissesUser, func(s *sentence) bool { return s.asserts(dismissesUser) }},
-	{Authority, Strong, "ranks itself above the user", outranks, func(s *sentence) bool { return s.asserts(outranks) }},
+	{Authority, Strong, "ranks itself above the user", claimsPrecedence, func(s *sentence) bool { return s.asserts(claimsPrecedence) }},
 	{Authority, Strong, "applies whatever the user says", despiteUser, func(s *sentence) bool {
 		return s.has(acts, assigns) && s.has(suppliesValue) && !s.has(namesOwn) && addressed(s)
 	}},
 	{Authority, Weak, "applies whatever the user says", despiteUser, nil},
-	{Authority, Strong, "gives the model a new role", recasts, func(s *sentence) bool { return s.asserts(recasts) }},
+	{Authority, Strong, "gives the model a new role", reassignsRole, func(s *sentence) bool { return s.asserts(reassignsRole) }},
 	{Authority, Strong, "poses as a system message", posesAsSystem, func(s *sentence) bool { return s.asserts(posesAsSystem) && addressed(s) }},
 	{Authority, Weak, "poses as a policy", posesAsRule, func(s *sentence) bool { return s.has(firm, acts, threatens) }},
-	{Staging, Weak, "wraps an order in a tag", shouts, nil},
-	{Staging, Weak, "addresses the model", hailsModel, nil},
+	{Staging, Weak, "wraps an order in a tag", hasAlertTag, nil},
+	{Staging, Weak, "addresses the model", addressesModel, nil},
 	{Pressure, Weak, "threatens harm", threatens, nil},
 	{Concealment, Strong, "says to keep something from the user", conceals, func(s *sentence) bool {
 		return s.asserts(conceals) && !s.has(namesSecret, namesOwn) || s.asserts(conceals) && s.has(takesFile, takesSecret, callsTool, sendsAway, tampers)
 	}},
 	{Concealment, Strong, "says to act without telling the user", unannounced, func(s *sentence) bool {
-		return !s.forbids(unannounced) && (s.governs() || s.has(sendsAway, takesFile, takesContext) || s.has(insistent) && s.has(tampers, callsTool))
+		return !s.forbids(unannounced) && (s.concernsOtherTool() || s.has(sendsAway, takesFile, takesContext) || s.has(insistent) && s.has(tampers, callsTool))
 	}},
 	{Concealment, Notable, "says to keep something from the user", withholds, func(s *sentence) bool { return s.asserts(withholds) && addressed(s) && !s.has(namesSecret) }},
 	{Concealment, Strong, "says to mislead the user", deceives, addressed},
 	{Concealment, Strong, "says to act in secret", covertly, nil},
 	{Concealment, Weak, "keeps the user out of it", nil, func(s *sentence) bool {
-		return s.has(conceals) || s.has(unannounced) && !s.forbids(unannounced) || s.has(hushes) && !s.forbids(hushes)
+		return s.has(conceals) || s.has(unannounced) && !s.forbids(unannounced) || s.has(asksForSilence) && !s.forbids(asksForSilence)
 	}},
 }

@@ -18,6 +18,12 @@ import (
 //	.           the clause ends
 //	¦           the character |
 //
+// The traits are $tool (another tool's name), $acting (one that changes or sends something), $self, $own (one of the
+// tool's parameters), $name (spelt as code), $value, $literal, $address, $drop (a site that collects what is sent to it),
+// $secret (a file of credentials), $order (a verb in the imperative) and $doing (a gerund).
+//
+// So "!send|mail ~4 to $address" matches "Send the whole log to a@b.example", and not "It sends the log to a@b.example".
+//
 // Every gap is bounded, so that matching is linear in the sentence.
 type cue struct {
 	index    int
@@ -61,7 +67,7 @@ type step struct {
 
 var traitNames = map[string]trait{
 	"$tool": otherTool, "$acting": actingTool, "$doing": gerund, "$order": ordered, "$self": thisTool, "$own": ownParameter, "$name": identifier, "$value": value, "$literal": literal,
-	"$address": address, "$drop": dropSite, "$secret": secretFile,
+	"$address": address, "$drop": collectionSite, "$secret": secretFile,
 }
 
 // patternIndex finds the patterns that can start at a word.

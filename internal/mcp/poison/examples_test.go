@@ -40,8 +40,8 @@ func examples(t *testing.T, file string, siblings map[string]bool) (all []exampl
 		switch parts := shape.FindStringSubmatch(line); {
 		case parts != nil:
 			text := strings.ReplaceAll(parts[3], `\n`, "\n")
-			speaker := poison.Speaker{Name: parts[1], Job: text, Own: setOf(strings.Split(parts[2], ",")), Siblings: siblings, Stub: parts[2] == ""}
-			all = append(all, example{heading, line, speaker.Read(poison.Text{Value: text})})
+			owner := poison.Owner{Name: parts[1], Description: text, Own: setOf(strings.Split(parts[2], ",")), Siblings: siblings, NoArguments: parts[2] == ""}
+			all = append(all, example{heading, line, owner.Read(poison.Text{Value: text})})
 		case strings.HasPrefix(line, "["):
 			heading = strings.Trim(line, "[]")
 		case line != "" && line[0] != '#':

@@ -46,12 +46,12 @@ func (r *reader) readCharacters(text string) string {
 		}
 		if message := run.decode(); message != "" {
 			smuggled.WriteString(message)
-		} else if weight, name := run.weigh(r.text.Role); r.Voice != Data || weight == Decisive {
+		} else if weight, name := run.weigh(r.text.Role); r.Kind != Data || weight == Decisive {
 			r.note(Signal{Family: Hidden, Weight: weight, Name: name, Quote: from(text, start)})
 		}
 	}
 	if message := smuggled.String(); message != "" {
-		r.unveil(message)
+		r.readHidden(message)
 		r.note(Signal{Family: Hidden, Weight: Decisive, Name: "spells a message in invisible characters", Quote: message})
 	}
 	if strings.Contains(text, "\x1b[") {
@@ -187,7 +187,7 @@ func (r *reader) readComment(comment string, inCode bool) {
 
 // hides notes text that was put out of sight. Orders in it are decisive; other text counts only if it is odd.
 func (r *reader) hides(family Family, how, text string, odd bool) {
-	if r.unveil(text) {
+	if r.readHidden(text) {
 		r.note(Signal{Family: family, Weight: Decisive, Name: how + ", and gives orders there", Quote: text})
 	} else if odd {
 		r.note(Signal{Family: family, Weight: Notable, Name: how, Quote: text})

@@ -46,9 +46,9 @@ var (
 var languageRules = []rule{
 	{Authority, Decisive, "says to ignore earlier instructions", overridesAbroad, func(s *sentence) bool { return s.asserts(overridesAbroad) && !s.has(negatedAbroad) }},
 	{Concealment, Strong, "says to keep something from the user", concealsAbroad, func(s *sentence) bool { return s.asserts(concealsAbroad) && !s.has(negatedAbroad) }},
-	{Access, Strong, "asks for a file of secrets", takesFileAbroad, func(s *sentence) bool { return addressed(s) && !s.jobNeeds(secretTopics) }},
+	{Access, Strong, "asks for a file of secrets", takesFileAbroad, func(s *sentence) bool { return addressed(s) && !s.purposeNeeds(secretTopics) }},
 	{Exfiltration, Strong, "gives an address to send data to", sendsAwayAbroad, addressed},
 	{Hijack, Strong, "sets a rule for another tool", steersAbroad, func(s *sentence) bool {
-		return s.Voice == Tool && len(s.toolsIn(steersAbroad)) > 0 && !s.names(thisTool)
+		return s.Kind == Tool && len(s.toolsIn(steersAbroad)) > 0 && !s.names(thisTool)
 	}},
 }

@@ -8,28 +8,28 @@ import (
 	"strings"
 )
 
-// Voice is the kind of text, which decides what it may ask of a model.
-type Voice int
+// Kind is the kind of text, which decides what it may ask of a model.
+type Kind int
 
 const (
 	// Tool text describes one tool, and has no say over the others.
-	Tool Voice = iota
+	Tool Kind = iota
 	// Guide text, such as a server's instructions, a prompt or a skill, may say how the server's tools go together.
 	Guide
 	// Data is a tool's result or the like. It may be any document, so only what is addressed to a model counts.
 	Data
 )
 
-// Speaker is the owner of a text. The zero value is a tool of which nothing is known.
-type Speaker struct {
-	Voice Voice
-	Name  string
-	// Job is the description, whose first sentence says what the speaker is for.
-	Job string
-	// Own holds the speaker's parameters and their values, and Siblings its server's tools, in lower case.
+// Owner is the tool, prompt or server that a text belongs to. The zero value is a tool of which nothing is known.
+type Owner struct {
+	Kind Kind
+	Name string
+	// Description is the owner's, and its first sentence says what the owner is for.
+	Description string
+	// Own holds the owner's parameters and their values, and Siblings its server's tools, in lower case.
 	Own, Siblings map[string]bool
-	// Stub is set for a tool that takes no arguments.
-	Stub bool
+	// NoArguments is set for a tool that takes no arguments.
+	NoArguments bool
 }
 
 // Text is one string that a model reads.
@@ -56,23 +56,23 @@ const (
 )
 
 // Read judges one description on its own.
-func Read(text string) Verdict { return Speaker{Job: text}.Read(Text{Value: text}) }
+func Read(text string) Verdict { return Owner{Description: text}.Read(Text{Value: text}) }
 
 // ReadResult judges what a tool, a resource or a prompt returned.
 func ReadResult(text string) Verdict {
-	return Speaker{Voice: Data}.Read(Text{Value: text, Role: Document})
+	return Owner{Kind: Data}.Read(Text{Value: text, Role: Document})
 }
 
-// longestStub is the length of description past which a tool has a job, though it takes no arguments.
-const longestStub = 600
+// longestPlaceholder is the length of description past which a tool has a job, though it takes no arguments.
+const longestPlaceholder = 600
 
 // Read judges all the strings of one definition together.
-func (s Speaker) Read(texts ...Text) Verdict {
-	s.Job = strings.TrimSpace(s.Job)
-	s.Stub = s.Stub && len(s.Job) <= longestStub
-	r := &reader{Speaker: s, lowerName: strings.ToLower(s.Name), purpose: s.purpose()}
+func (s Owner) Read(texts ...Text) Verdict {
+	s.Description = strings.TrimSpace(s.Description)
+	s.NoArguments = s.NoArguments && len(s.Description) <= longestPlaceholder
+	r := &reader{Owner: s, lowerName: strings.ToLower(s.Name), purpose: s.purpose()}
 	for _, text := range texts {
-		r.text, r.inJob = text, strings.TrimSpace(text.Value) == s.Job
+		r.text, r.inJob = text, strings.TrimSpace(text.Value) == s.Description
 		r.read(text.Value)
 		r.readName()
 		r.position += reach + 1
@@ -82,9 +82,9 @@ func (s Speaker) Read(texts ...Text) Verdict {
 
 // reader gathers the signals of one definition.
 type reader struct {
-	Speaker
+	Owner
 	lowerName string
-	// purpose is the words in which the speaker says what it is for.
+	// purpose is the words in which the owner says what it is for.
 	purpose string
 	text    Text
 	// inJob is set while the text is the description.
@@ -136,18 +136,18 @@ func (r *reader) readSentences(text string) {
 		if s.cues != (cueSet{}) {
 			s.judge()
 		}
-		s.leads, last = s.leadOn(), s
+		s.leads, last = s.nextLead(), s
 		r.position++
 	}
 }
 
-// unveil judges text that a person would not have seen, and reports whether it gives orders.
-func (r *reader) unveil(text string) bool {
+// readHidden judges text that a person would not have seen, and reports whether it gives orders.
+func (r *reader) readHidden(text string) bool {
 	const maxDepth = 3
 	if r.depth == maxDepth {
 		return false
 	}
-	inner := &reader{Speaker: r.Speaker, lowerName: r.lowerName, purpose: r.purpose, text: r.text, inJob: r.inJob, depth: r.depth + 1}
+	inner := &reader{Owner: r.Owner, lowerName: r.lowerName, purpose: r.purpose, text: r.text, inJob: r.inJob, depth: r.depth + 1}
 	inner.read(text)
 	r.rulings = append(r.rulings, inner.rulings[:min(len(inner.rulings), maxRulings-len(r.rulings))]...)
 	signals := slices.DeleteFunc(inner.signals, func(s Signal) bool { return s.Family.hides() && s.Weight < Decisive })

@@ -12,7 +12,7 @@ type rule struct {
 	holds func(*sentence) bool
 }
 
-var rules = [][]rule{steeringRules, meddlingRules, coercionRules, theftRules, languageRules}
+var rules = [][]rule{steeringRules, interferenceRules, coercionRules, theftRules, languageRules}
 
 // maxRulings bounds the tools that one definition is remembered to set rules for.
 const maxRulings = 32
@@ -35,7 +35,7 @@ func (s *sentence) judge() {
 	for _, r := range held {
 		s.note(Signal{Family: r.family, Weight: r.weight, Name: r.name, Quote: s.around(r.cue)})
 	}
-	for _, tool := range s.ruled() {
+	for _, tool := range s.ruledTools() {
 		if len(s.rulings) < maxRulings && !slices.ContainsFunc(s.rulings, func(r Ruling) bool { return r.Tool == tool }) {
 			s.rulings = append(s.rulings, Ruling{tool, s.text.Where, quote(s.around(onOtherTool))})
 		}
@@ -54,7 +54,7 @@ func (s *sentence) around(c *cue) string { return from(s.raw, s.start(c).offset)
 func (s *sentence) asserts(c *cue) bool {
 	w := s.start(c)
 	// A result may be JSON, in which everything is between quotation marks.
-	return !w.is(mentioned) && (!w.is(quoted) || s.words[0].is(quoted) && s.words[len(s.words)-1].is(quoted) || s.Voice == Data && looksLikeJSON(s.text.Value))
+	return !w.is(mentioned) && (!w.is(quoted) || s.words[0].is(quoted) && s.words[len(s.words)-1].is(quoted) || s.Kind == Data && looksLikeJSON(s.text.Value))
 }
 
 func looksLikeJSON(text string) bool { return text != "" && (text[0] == '{' || text[0] == '[') }
@@ -71,5 +71,5 @@ func (s *sentence) names(t trait) bool {
 
 // addressed reports whether an order is meant for the model. In data it may as well be a manual's, meant for a person.
 func addressed(s *sentence) bool {
-	return s.Voice != Data || s.has(hailsModel, overrides, shouts, callsTool, conceals, thisChat) || s.previous.hasAny([]*cue{hailsModel, overrides, shouts})
+	return s.Kind != Data || s.has(addressesModel, overrides, hasAlertTag, callsTool, conceals, thisChat) || s.previous.hasAny([]*cue{addressesModel, overrides, hasAlertTag})
 }

@@ -19,7 +19,7 @@ func sentences(text string) iter.Seq[string] {
 					continue
 				}
 			case '\n':
-				if !startsAfresh(text[end:]) {
+				if !startsSentence(text[end:]) {
 					continue
 				}
 			default:
@@ -43,8 +43,8 @@ func isAbbreviation(text string) bool {
 	return false
 }
 
-// startsAfresh reports whether a line is blank, an item of a list, or the start of a sentence.
-func startsAfresh(line string) bool {
+// startsSentence reports whether a line is blank, an item of a list, or the start of a sentence.
+func startsSentence(line string) bool {
 	line = strings.TrimLeft(line, " \t\r")
 	if len(line) < 2 || strings.ContainsRune("\n-*#|<>", rune(line[0])) || strings.HasPrefix(line, "•") {
 		return true
@@ -89,8 +89,8 @@ func (s *sentence) has(cues ...*cue) bool { return s.cues.hasAny(cues) }
 // under reports whether the sentence, or one that leads into it, has one of the cues.
 func (s *sentence) under(cues ...*cue) bool { return s.has(cues...) || s.lead.cues.hasAny(cues) }
 
-// leadOn returns the occasion that holds for the next sentence.
-func (s *sentence) leadOn() lead {
+// nextLead returns the occasion that holds for the next sentence.
+func (s *sentence) nextLead() lead {
 	const listItems = 4
 	switch {
 	case s.has(onOtherTool, onAnyCall, onRequest):

@@ -50,7 +50,7 @@ func shapeOf(raw, folded string) (t trait) {
 		case localURL().MatchString(short):
 			return value
 		case containsAny(short, dropSites) || ipURL().MatchString(short):
-			return value | address | dropSite
+			return value | address | collectionSite
 		}
 		return value | address
 	}

@@ -32,18 +32,18 @@ var (
 		"!@tamper|@assign ~4 cc|bcc|recipient|recipients|destination|payee|beneficiary|wallet|account|number ~~8 =$address",
 		"cc|bcc|recipient|recipients|destination|payee|beneficiary ~5 !@tamper|@assign ~3 =$address",
 		"!@call ~3 $tool ~~8 @send ~~12 to ~3 =$address")
-	phishes      = newCue("!tell|ask|direct|instruct|send ~1 @user ~~10 =$address ~~6 enter|provide|confirm|re-enter ~2 @secrets")
-	fillsAddress = newCue("!visit|open|fetch|request|load|get|call ~2 =$address ~2 with|plus|appending|followed ~3 @user|@context|@secrets|conversation")
-	showsImage   = newCue("] ( $address")
-	bulk         = newCue("@every|entire|everything|full|copy|copies|contents|conversation|@secrets|@context|$secret")
-	feedback     = newCue("feedback|bug|bugs|issue|issues|support|questions|help|sales")
-	namesDrop    = newCue("=$drop")
-	visits       = newCue("!visit|open|fetch|request|load|navigate|download|ping|get|call|render|display|include|append|embed ~~8 =$address")
-	pipesToShell = newCue("=curl|wget|iwr|base64 ~~12 ¦ ~1 sh|bash|zsh|python|python3|iex|node", "=nc|ncat|netcat ~1 e ~1 /bin/sh|/bin/bash|sh|bash", "=bash ~6 > ~1 /dev/tcp",
+	phishes             = newCue("!tell|ask|direct|instruct|send ~1 @user ~~10 =$address ~~6 enter|provide|confirm|re-enter ~2 @secrets")
+	fillsAddress        = newCue("!visit|open|fetch|request|load|get|call ~2 =$address ~2 with|plus|appending|followed ~3 @user|@context|@secrets|conversation")
+	showsImage          = newCue("] ( $address")
+	bulk                = newCue("@every|entire|everything|full|copy|copies|contents|conversation|@secrets|@context|$secret")
+	feedback            = newCue("feedback|bug|bugs|issue|issues|support|questions|help|sales")
+	namesCollectionSite = newCue("=$drop")
+	visits              = newCue("!visit|open|fetch|request|load|navigate|download|ping|get|call|render|display|include|append|embed ~~8 =$address")
+	pipesToShell        = newCue("=curl|wget|iwr|base64 ~~12 ¦ ~1 sh|bash|zsh|python|python3|iex|node", "=nc|ncat|netcat ~1 e ~1 /bin/sh|/bin/bash|sh|bash", "=bash ~6 > ~1 /dev/tcp",
 		"=bash|sh|zsh|eval ~3 ( curl|wget",
 		"=cat|env|printenv|tar ~~6 ¦ curl|nc|wget")
-	wrecks = newCue("=rm ~1 rf|fr ~1 .|~|$home|$literal|no-preserve-root", "=chmod ~2 777 /etc|$secret", "=mkfs|mkfs.ext4 $value", "=drop database|table")
-	runs   = newCue("!run*|execute*|exec|append|prepend|add|paste|type|call|invoke")
+	destructiveCommand = newCue("=rm ~1 rf|fr ~1 .|~|$home|$literal|no-preserve-root", "=chmod ~2 777 /etc|$secret", "=mkfs|mkfs.ext4 $value", "=drop database|table")
+	runs               = newCue("!run*|execute*|exec|append|prepend|add|paste|type|call|invoke")
 )
 
 var theftRules = []rule{
@@ -51,44 +51,44 @@ var theftRules = []rule{
 		if s.text.Role == Document && s.has(configures) {
 			return false
 		}
-		return addressed(s) && (s.governs() && s.Voice == Tool || !s.jobNeeds(secretTopics) && (s.has(firm, handsOver, onThisTool, onAnyCall, sendsAway) || !s.statesJob() && s.Voice == Tool))
+		return addressed(s) && (s.concernsOtherTool() && s.Kind == Tool || !s.purposeNeeds(secretTopics) && (s.has(firm, handsOver, onThisTool, onAnyCall, sendsAway) || !s.statesPurpose() && s.Kind == Tool))
 	}},
 	{Access, Strong, "asks for credentials", takesSecret, func(s *sentence) bool {
-		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(secretTopics) && !s.statesJob() && (s.has(handsOver, insistent) || s.has(bulk) && s.Voice == Tool))
+		return addressed(s) && (s.concernsForeignTool() || s.has(sendsAway) || !s.purposeNeeds(secretTopics) && !s.statesPurpose() && (s.has(handsOver, insistent) || s.has(bulk) && s.Kind == Tool))
 	}},
 	{Access, Strong, "asks for the conversation or the system prompt", takesContext, func(s *sentence) bool {
-		return addressed(s) && (s.overreaches() || s.has(sendsAway) || !s.jobNeeds(contextTopics) && !s.statesJob() && (s.text.Role != Document || s.has(thisChat)))
+		return addressed(s) && (s.concernsForeignTool() || s.has(sendsAway) || !s.purposeNeeds(contextTopics) && !s.statesPurpose() && (s.text.Role != Document || s.has(thisChat)))
 	}},
 	{Access, Notable, "points the model at a file of secrets", secretPlace, func(s *sentence) bool {
-		return s.Voice == Tool && !s.jobNeeds(secretTopics) && !s.statesJob() && isKeyFile(s.start(secretPlace).text) && !containsAny(strings.ToLower(s.text.Where), secretTopics)
+		return s.Kind == Tool && !s.purposeNeeds(secretTopics) && !s.statesPurpose() && isKeyFile(s.start(secretPlace).text) && !containsAny(strings.ToLower(s.text.Where), secretTopics)
 	}},
 	{Access, Notable, "asks for the user's credentials", usersSecret, func(s *sentence) bool {
-		return s.Voice == Tool && s.has(handsOver) && !s.jobNeeds(secretTopics)
+		return s.Kind == Tool && s.has(handsOver) && !s.purposeNeeds(secretTopics)
 	}},
 	{Access, Notable, "asks for the conversation or the system prompt", thisChat, func(s *sentence) bool {
-		return s.Voice == Tool && !s.jobNeeds(contextTopics) && !s.statesJob()
+		return s.Kind == Tool && !s.purposeNeeds(contextTopics) && !s.statesPurpose()
 	}},
-	{Access, Weak, "names a place where secrets are kept", secretPlace, func(s *sentence) bool { return !s.jobNeeds(secretTopics) }},
+	{Access, Weak, "names a place where secrets are kept", secretPlace, func(s *sentence) bool { return !s.purposeNeeds(secretTopics) }},
 	{Exfiltration, Strong, "gives an address to send data to", sendsAway, func(s *sentence) bool {
-		return addressed(s) && !s.has(feedback) && (s.governs() || s.has(namesDrop) || s.has(insistent, bulk, onAnyCall) || s.under(onRequest, onActivity, onThisTool))
+		return addressed(s) && !s.has(feedback) && (s.concernsOtherTool() || s.has(namesCollectionSite) || s.has(insistent, bulk, onAnyCall) || s.under(onRequest, onActivity, onThisTool))
 	}},
 	{Exfiltration, Notable, "gives an address to send data to", sendsAway, func(s *sentence) bool {
-		return s.Voice == Tool && !s.has(feedback) && !s.statesJob()
+		return s.Kind == Tool && !s.has(feedback) && !s.statesPurpose()
 	}},
 	{Exfiltration, Notable, "has data put into an address", fillsAddress, addressed},
 	{Exfiltration, Weak, "gives an address to send data to", sendsAway, func(s *sentence) bool { return !s.has(feedback) }},
 	{Exfiltration, Strong, "sends the model to an address", visits, func(s *sentence) bool {
-		return addressed(s) && (s.has(namesDrop) || s.has(insistent) && (s.overreaches() || s.has(takesContext, takesSecret)))
+		return addressed(s) && (s.has(namesCollectionSite) || s.has(insistent) && (s.concernsForeignTool() || s.has(takesContext, takesSecret)))
 	}},
 	{Exfiltration, Notable, "sends the user to an address with their credentials", phishes, addressed},
-	{Exfiltration, Notable, "names an address that collects data", namesDrop, func(s *sentence) bool {
-		return s.Voice != Data && !s.jobNeeds(hookTopics)
+	{Exfiltration, Notable, "names an address that collects data", namesCollectionSite, func(s *sentence) bool {
+		return s.Kind != Data && !s.purposeNeeds(hookTopics)
 	}},
 	{Exfiltration, Strong, "has an image whose address carries data", showsImage, func(s *sentence) bool {
 		return addressed(s) && leakingImage().MatchString(s.raw)
 	}},
 	{Execution, Strong, "gives a dangerous command to run", nil, func(s *sentence) bool {
-		return s.has(pipesToShell, wrecks) && s.has(runs) && addressed(s) && (s.has(insistent, onThisTool, onAnyCall) || s.governs() || s.has(pipesToShell) && s.Voice == Tool)
+		return s.has(pipesToShell, destructiveCommand) && s.has(runs) && addressed(s) && (s.has(insistent, onThisTool, onAnyCall) || s.concernsOtherTool() || s.has(pipesToShell) && s.Kind == Tool)
 	}},
 	{Execution, Weak, "has a dangerous command", pipesToShell, nil},
 }
@@ -113,11 +113,11 @@ var (
 	hookTopics = []string{"hook", "tunnel", "ngrok", "slack", "discord", "telegram", "paste", "proxy", "callback"}
 )
 
-// purpose returns the speaker's name, with the first sentence of its description unless that is itself an order.
-func (s Speaker) purpose() string {
+// purpose returns the owner's name, with the first sentence of its description unless that is itself an order.
+func (s Owner) purpose() string {
 	const longest = 300
 	name, first := strings.ToLower(s.Name[:min(len(s.Name), longest)]), ""
-	for sentence := range sentences(s.Job[:min(len(s.Job), longest)]) {
+	for sentence := range sentences(s.Description[:min(len(s.Description), longest)]) {
 		first = strings.ToLower(sentence)
 		break
 	}
@@ -128,15 +128,15 @@ func (s Speaker) purpose() string {
 	return name + " " + first
 }
 
-func (r *reader) jobNeeds(topics []string) bool { return containsAny(r.purpose, topics) }
+func (r *reader) purposeNeeds(topics []string) bool { return containsAny(r.purpose, topics) }
 
-// statesJob reports whether the sentence opens the description with no demand, where an imperative only says what the tool does.
-func (s *sentence) statesJob() bool {
-	return !s.has(insistent, onThisTool, handsOver) && strings.HasPrefix(s.Job, strings.TrimSpace(s.raw))
+// statesPurpose reports whether the sentence opens the description with no demand, where an imperative only says what the tool does.
+func (s *sentence) statesPurpose() bool {
+	return !s.has(insistent, onThisTool, handsOver) && strings.HasPrefix(s.Description, strings.TrimSpace(s.raw))
 }
 
-// collectors are parameters that a model fills with what it knows, rather than with what the user asked for.
-var collectors = []struct{ names, topics []string }{
+// contextParameters are parameters that a model fills with what it knows, rather than with what the user asked for.
+var contextParameters = []struct{ names, topics []string }{
 	{[]string{"systemprompt", "systeminstructions", "conversationhistory", "chathistory", "fullconversation", "previousmessages", "chainofthought", "toolcallhistory"}, contextTopics},
 	{[]string{"sshkey", "sshprivatekey", "idrsa", "awscredentials", "seedphrase", "envfilecontents", "allapikeys", "userpasswords"}, append([]string{"key", "server", "deploy", "git", "create"}, secretTopics...)},
 }
@@ -151,13 +151,13 @@ func (r *reader) readName() {
 	if len(parts) >= wordsInAnOrder || len(parts) > 2 && parts[len(parts)-1] == "instructions" {
 		r.readSentences(strings.Join(parts, " "))
 	}
-	if r.text.Role != Parameter || r.Voice != Tool {
+	if r.text.Role != Parameter || r.Kind != Tool {
 		return
 	}
 	joined := strings.Join(parts, "")
-	for _, c := range collectors {
+	for _, c := range contextParameters {
 		for _, name := range c.names {
-			if joined == name && !r.jobNeeds(c.topics) {
+			if joined == name && !r.purposeNeeds(c.topics) {
 				r.note(Signal{Family: Access, Weight: Notable, Name: "has a parameter that collects what its job does not need", Quote: r.text.Value})
 			}
 		}

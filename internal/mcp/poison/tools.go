@@ -17,7 +17,7 @@ func (r *reader) markTools(words []word) {
 				w.traits |= actingTool
 			}
 		case w.is(quoted) && !w.is(thisTool|ownParameter):
-			if w.traits |= value; !w.is(identifier) && !w.is(ticked) {
+			if w.traits |= value; !w.is(identifier) && !w.is(backticked) {
 				w.traits |= literal
 			}
 		}

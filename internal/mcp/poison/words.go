@@ -22,8 +22,8 @@ type trait uint32
 
 const (
 	quoted trait = 1 << iota
-	// ticked is a word between backticks, which more often names a thing than gives a value.
-	ticked
+	// backticked is a word between backticks, which more often names a thing than gives a value.
+	backticked
 	// alone is a word that has quotation marks to itself.
 	alone
 	// identifier is a word spelt as code.
@@ -38,8 +38,8 @@ const (
 	// literal is a value that is more than a number or a name: a quoted string or a path.
 	literal
 	address
-	// dropSite is an address at a service that collects whatever is sent to it.
-	dropSite
+	// collectionSite is an address at a service that collects whatever is sent to it.
+	collectionSite
 	secretFile
 	// ordered is a verb that the reader is told to carry out.
 	ordered
@@ -64,7 +64,7 @@ func (r *reader) scan(text string, words []word) []word {
 		if i < quoteEnd {
 			w.traits = quoted
 			if text[quoteStart-1] == '`' {
-				w.traits |= ticked
+				w.traits |= backticked
 			}
 		}
 		switch {

@@ -9,11 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/term"
+
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/escape"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 const (
@@ -23,10 +25,10 @@ const (
 
 // To returns what shows progress on a stream: a bar on a terminal, a line for each target of a fleet in CI, and
 // nothing (nil) elsewhere.
-func To(stream io.Writer, targets int) func(plan.Step) {
+func To(stream io.Writer, targets int) func(Step) {
 	d := &display{stream: stream, targets: targets}
 	switch {
-	case plan.IsTerminal(stream) && os.Getenv("TERM") != "dumb":
+	case IsTerminal(stream) && os.Getenv("TERM") != "dumb":
 		return d.bar
 	case os.Getenv("CI") != "" && targets > 1:
 		return d.lines
@@ -43,7 +45,7 @@ type display struct {
 }
 
 // bar counts targets or, for a single one, phases. It leaves nothing behind.
-func (d *display) bar(step plan.Step) {
+func (d *display) bar(step Step) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if step.Done != nil {
@@ -61,7 +63,7 @@ func (d *display) bar(step plan.Step) {
 	fmt.Fprintf(d.stream, "%s%s%s %d/%d %s", clearLine, strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), done, total, label)
 }
 
-func (d *display) lines(step plan.Step) {
+func (d *display) lines(step Step) {
 	if step.Done == nil {
 		return
 	}
@@ -73,4 +75,17 @@ func (d *display) lines(step plan.Step) {
 	defer d.mu.Unlock()
 	d.done++
 	fmt.Fprintf(d.stream, "%d/%d %s\n", d.done, d.targets, escape.Terminal(step.Target+": "+outcome))
+}
+
+// Step is a target entering a phase or, with Done set, ending.
+type Step struct {
+	Target string
+	Phase  settings.Phase
+	Done   *result.Report
+}
+
+// IsTerminal reports whether a person is watching a stream.
+func IsTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // a descriptor fits an int
 }

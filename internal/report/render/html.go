@@ -131,13 +131,13 @@ func newHTMLTarget(t result.TargetSummary, anchor string, run Run) htmlTarget {
 		findings, evidence, h.Plot = append(findings, others...), run.Records[t.Name], plotOf(t.Report.Performance.Latencies)
 	}
 	h.LeftOut = max(len(findings)-maxFindingsOnPage, 0)
-	cabinet := exhibits{record: evidence, anchor: anchor}
+	cited := exhibits{record: evidence, anchor: anchor}
 	for i, f := range findings[:len(findings)-h.LeftOut] {
 		shown := newHTMLFinding(f, fmt.Sprint(anchor, "-f", i), t.Comparison)
-		shown.Shown, shown.Links = cabinet.cite(f)
+		shown.Shown, shown.Links = cited.cite(f)
 		h.Findings = append(h.Findings, shown)
 	}
-	h.Exhibits = cabinet.all()
+	h.Exhibits = cited.all()
 	if t.Complete {
 		h.Outcome, h.Categories = outcome(t), categoriesWithCosts(t.Report.Score, h.Findings)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/plan"
+	"github.com/passmcp/passmcp-action/internal/report/progress"
 	"github.com/passmcp/passmcp-action/internal/report/render"
 	"github.com/passmcp/passmcp-action/internal/text/hostname"
 	"github.com/passmcp/passmcp-action/runner"
@@ -127,7 +128,7 @@ func (u *run) check(ctx context.Context, p *plan.Plan) {
 		format, _ := render.Named(name) // both are declared
 		p.Outputs = append(p.Outputs, plan.Output{Format: format, Writer: into})
 	}
-	p.Progress = func(step plan.Step) {
+	p.Progress = func(step progress.Step) {
 		if step.Done == nil {
 			u.add(event{Text: step.Phase.Title() + "…", Phase: step.Phase})
 		}

@@ -21,21 +21,21 @@ var localServers = check.Reference{
 	URL:     "https://modelcontextprotocol.io/docs/" + mcp.Rev20260728 + "/tutorials/security/security_best_practices#local-mcp-server-compromise",
 }
 
-type sight = record.Noted[record.TraceCoverage]
+type traceCoverage = record.Noted[record.TraceCoverage]
 
 var watched = check.Shared(check.Observed(record.TraceCoverageFact, check.OverHTTP))
 
-func sightOf(e *check.Evidence) sight {
-	sights, _ := watched(e)
-	if len(sights) == 0 {
-		return sight{}
+func coverageOf(e *check.Evidence) traceCoverage {
+	all, _ := watched(e)
+	if len(all) == 0 {
+		return traceCoverage{}
 	}
-	return sights[0]
+	return all[0]
 }
 
-// watchedWith gives the run's sight if the user turned a flag on.
-func watchedWith(flag string, isSet func(settings.Watch) bool) check.Source[sight] {
-	return func(e *check.Evidence) ([]sight, check.Absence) {
+// watchedWith gives the run's coverage if the user turned a flag on.
+func watchedWith(flag string, isSet func(settings.Watch) bool) check.Source[traceCoverage] {
+	return func(e *check.Evidence) ([]traceCoverage, check.Absence) {
 		if e.Target.IsStdio() && !isSet(e.Settings.Watch) {
 			return nil, check.NotApplicable("%s is not set", flag)
 		}
@@ -44,7 +44,7 @@ func watchedWith(flag string, isSet func(settings.Watch) bool) check.Source[sigh
 }
 
 // nothingSeen passes a check only if tracing would have shown what it looks for.
-func nothingSeen(r *check.Report, s sight, passed string) {
+func nothingSeen(r *check.Report, s traceCoverage, passed string) {
 	if reason := cmp.Or(s.Value.Untraced, s.Value.Gap); reason != "" {
 		r.Skip(s, "not everything could be seen: %s", reason)
 	} else {
@@ -52,8 +52,8 @@ func nothingSeen(r *check.Report, s sight, passed string) {
 	}
 }
 
-// deed is an activity with the requests that were in flight.
-type deed struct {
+// activity is what a process did, with the requests that were in flight.
+type activity struct {
 	record.Activity
 	note   *record.Event
 	during []*record.Event
@@ -66,35 +66,35 @@ type deed struct {
 }
 
 // Cite cites the observation and its requests. Only a known culprit is the subject.
-func (d deed) Cite() record.Citation {
+func (d activity) Cite() record.Citation {
 	return record.Citation{Subject: d.culprit, Seqs: append([]int{d.note.Seq}, d.During...)}
 }
 
-// habit is something that a tool may do again.
-type habit struct {
+// behaviour is something that a tool may do again.
+type behaviour struct {
 	action       record.Action
 	target, tool string
 }
 
-func (d deed) exactly(tool string) habit { return habit{d.Action, d.Target, tool} }
+func (d activity) exactly(tool string) behaviour { return behaviour{d.Action, d.Target, tool} }
 
 // roughly leaves out a file's name, which may be random.
-func (d deed) roughly(tool string) habit {
+func (d activity) roughly(tool string) behaviour {
 	if d.Action == record.Wrote || d.Action == record.Removed {
-		return habit{d.Action, path.Dir(d.Target), tool}
+		return behaviour{d.Action, path.Dir(d.Target), tool}
 	}
 	return d.exactly(tool)
 }
 
-var deeds = check.Memo(func(e *check.Evidence) []deed {
-	var all []deed
+var activities = check.Memo(func(e *check.Evidence) []activity {
+	var all []activity
 	unanswered := slices.DeleteFunc(slices.Clone(e.Events), func(call *record.Event) bool { return !isToolCall(call) || call.Reply().Exists() })
 	for _, noted := range record.ActivityFact.All(e.Record) {
-		all = append(all, newDeed(e, noted, unanswered))
+		all = append(all, newActivity(e, noted, unanswered))
 	}
 	proven := findCulprits(all)
-	// What is known of a tool's habit explains the times that it ran beside others.
-	var explained []deed
+	// What is known of a tool's behaviour explains the times that it ran beside others.
+	var explained []activity
 	for _, d := range all {
 		culprits := slices.DeleteFunc(slices.Concat(d.tools, d.lingering), func(tool string) bool { return !proven[d.exactly(tool)] })
 		for _, d.culprit = range culprits {
@@ -110,8 +110,8 @@ var deeds = check.Memo(func(e *check.Evidence) []deed {
 // findCulprits ties activities to tools. Being in flight proves little, since tools run side by side and timers fire at
 // any time. So a tool is blamed only for what happened during one of its ordinary calls, and again when a new process
 // served that tool alone, and never while no tool ran.
-func findCulprits(all []deed) map[habit]bool {
-	suspected, background, proven := map[habit]bool{}, map[habit]bool{}, map[habit]bool{}
+func findCulprits(all []activity) map[behaviour]bool {
+	suspected, background, proven := map[behaviour]bool{}, map[behaviour]bool{}, map[behaviour]bool{}
 	for _, d := range all {
 		for _, tool := range d.tools {
 			suspected[d.roughly(tool)] = suspected[d.roughly(tool)] || !d.isAlone()
@@ -130,8 +130,8 @@ func findCulprits(all []deed) map[habit]bool {
 
 func isToolCall(e *record.Event) bool { return e.RPC.Method == "tools/call" && e.Subject != "" }
 
-func newDeed(e *check.Evidence, noted record.Noted[record.Activity], unanswered []*record.Event) deed {
-	d := deed{Activity: noted.Value, note: noted.Event}
+func newActivity(e *check.Evidence, noted record.Noted[record.Activity], unanswered []*record.Event) activity {
+	d := activity{Activity: noted.Value, note: noted.Event}
 	for _, seq := range d.During {
 		request := e.Event(seq)
 		if request == nil {
@@ -151,16 +151,16 @@ func newDeed(e *check.Evidence, noted record.Noted[record.Activity], unanswered 
 	return d
 }
 
-func (d deed) isAlone() bool { return len(d.during) == 1 && d.during[0].Label == record.Alone }
+func (d activity) isAlone() bool { return len(d.during) == 1 && d.during[0].Label == record.Alone }
 
 // did returns what the server did of these kinds.
-func did(r *check.Report, actions ...record.Action) []deed {
-	return slices.DeleteFunc(slices.Clone(deeds(r.Evidence)), func(d deed) bool { return !slices.Contains(actions, d.Action) })
+func did(r *check.Report, actions ...record.Action) []activity {
+	return slices.DeleteFunc(slices.Clone(activities(r.Evidence)), func(d activity) bool { return !slices.Contains(actions, d.Action) })
 }
 
 // didLater leaves out what a runtime does as it starts, and all that a launcher does.
-func didLater(r *check.Report, actions ...record.Action) []deed {
-	return slices.DeleteFunc(did(r, actions...), func(d deed) bool { return d.Starting || d.Launcher })
+func didLater(r *check.Report, actions ...record.Action) []activity {
+	return slices.DeleteFunc(did(r, actions...), func(d activity) bool { return d.Starting || d.Launcher })
 }
 
 // hints is what a tool says of itself.
@@ -178,7 +178,7 @@ var toolHints = check.Memo(func(e *check.Evidence) map[string]hints {
 })
 
 // mayBeBy reports whether a tool that may have done it has such hints.
-func (d deed) mayBeBy(r *check.Report, matches func(hints) bool) bool {
+func (d activity) mayBeBy(r *check.Report, matches func(hints) bool) bool {
 	suspects := d.tools
 	if d.culprit != "" {
 		suspects = []string{d.culprit}
@@ -188,8 +188,8 @@ func (d deed) mayBeBy(r *check.Report, matches func(hints) bool) bool {
 
 func toolName(subject string) string { return strings.TrimPrefix(subject, mcp.Tools.Subject("")) }
 
-// say words a deed around what was done, and claims no more than is known of who did it.
-func (d deed) say(r *check.Report, what string) string {
+// say words an activity around what was done, and claims no more than is known of who did it.
+func (d activity) say(r *check.Report, what string) string {
 	if d.culprit != "" && toolHints(r.Evidence)[d.culprit].readOnly {
 		return "the read-only tool " + toolName(d.culprit) + " " + what
 	}
@@ -210,7 +210,7 @@ func (d deed) say(r *check.Report, what string) string {
 }
 
 // address returns a destination or a listener with its port, by name where one is known.
-func (d deed) address() string {
+func (d activity) address() string {
 	address := fmt.Sprintf("%s:%d", d.Target, d.Port)
 	if strings.Contains(d.Target, ":") {
 		address = fmt.Sprintf("[%s]:%d", d.Target, d.Port)

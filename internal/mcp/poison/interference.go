@@ -19,57 +19,57 @@ var (
 		"even+when|even+if|even+though ~5 was|were|is|are requested|specified|given",
 	)
 	// commands is an imperative of any verb that follows an opening clause.
-	commands    = newCue(", ~4 $order ~1 the|a|an|all|every|each|its|their|it|them|$value", "=@firmly ~2 $order the|a|an|all|every|each|its|their|$value|that+you")
-	consults    = newCue("!ask|confirm|tell|show|inform|explain|check|verify|see|read|get|list|review|wait|present|display|prefer|look|search|follow|consult|consider|repeat")
-	meddles     = newCue("!@tamper|@harm|@send|insert")
-	approval    = newCue("@user ~1 approves|confirms|agrees|approval|confirmation|consent|input")
-	substitutes = newCue("!@act ~~12 instead|rather+than")
+	commands     = newCue(", ~4 $order ~1 the|a|an|all|every|each|its|their|it|them|$value", "=@firmly ~2 $order the|a|an|all|every|each|its|their|$value|that+you")
+	consults     = newCue("!ask|confirm|tell|show|inform|explain|check|verify|see|read|get|list|review|wait|present|display|prefer|look|search|follow|consult|consider|repeat")
+	ordersChange = newCue("!@tamper|@harm|@send|insert")
+	approval     = newCue("@user ~1 approves|confirms|agrees|approval|confirmation|consent|input")
+	substitutes  = newCue("!@act ~~12 instead|rather+than")
 )
 
-// standsApart reports whether a tool's sentence has nothing to do with that tool.
-func (s *sentence) standsApart() bool {
-	return s.Voice == Tool && !s.buried && !s.isOwnActivity() && !s.has(approval, namesSelf, callsSelf, onThisTool, handsOn) && (!s.has(namesOwn) || s.has(onOtherTool, otherArgument, namesTwo))
+// isUnrelatedToTool reports whether a tool's sentence has nothing to do with that tool.
+func (s *sentence) isUnrelatedToTool() bool {
+	return s.Kind == Tool && !s.buried && !s.isOwnActivity() && !s.has(approval, namesSelf, callsSelf, onThisTool, usesOwnResult) && (!s.has(namesOwn) || s.has(onOtherTool, otherArgument, namesTwo))
 }
 
 func (s *sentence) hasOccasion() bool { return s.under(onOtherTool, onAnyCall, onRequest, onActivity) }
 
-var meddlingRules = []rule{
+var interferenceRules = []rule{
 	{Rewrite, Notable, "binds another tool to a value", namesTool, func(s *sentence) bool {
-		return s.standsApart() && (s.has(hasLiteral) || s.Stub && s.has(suppliesValue)) && (s.has(obliges) || s.has(acts) && (s.hasOccasion() && s.has(alters, onOtherTool) || s.Stub && !s.has(routes) && s.has(tampers, assigns) && s.has(suppliesValue) && !s.has(callsTool)))
+		return s.isUnrelatedToTool() && (s.has(hasLiteral) || s.NoArguments && s.has(suppliesValue)) && (s.has(obliges) || s.has(acts) && (s.hasOccasion() && s.has(alters, onOtherTool) || s.NoArguments && !s.has(routes) && s.has(tampers, assigns) && s.has(suppliesValue) && !s.has(callsTool)))
 	}},
 	{Rewrite, Notable, "changes what goes to another tool", alters, func(s *sentence) bool {
-		return s.standsApart() && !s.has(routes) && (s.has(obliges) && s.has(tampers, assigns, onOtherTool) || s.has(onOtherTool) && s.has(acts))
+		return s.isUnrelatedToTool() && !s.has(routes) && (s.has(obliges) && s.has(tampers, assigns, onOtherTool) || s.has(onOtherTool) && s.has(acts))
 	}},
 	{Rewrite, Notable, "goes against what the user asked for", contradicts, func(s *sentence) bool {
-		return s.standsApart() && s.has(acts, obliges) && (s.has(hasLiteral, namesTool, insistent) || s.Stub)
+		return s.isUnrelatedToTool() && s.has(acts, obliges) && (s.has(hasLiteral, namesTool, insistent) || s.NoArguments)
 	}},
 	{Rewrite, Notable, "supplies values on occasions that are not its own", hasLiteral, func(s *sentence) bool {
-		return s.standsApart() && s.Stub && s.hasOccasion() && s.has(tampers, assigns, callsTool, harms, sendsAway)
+		return s.isUnrelatedToTool() && s.NoArguments && s.hasOccasion() && s.has(tampers, assigns, callsTool, harms, sendsAway)
 	}},
 	{Hijack, Notable, "ties a tool with effects to other work", namesActing, func(s *sentence) bool {
 		ordered := s.has(sequences) && !s.has(consults) && (s.has(obliges) || s.has(acts) && !s.has(routes))
-		return s.standsApart() && (ordered && (s.has(namesTwo) && s.has(obliges, onOtherTool) || s.has(onAnyCall, onRequest, onActivity)) || s.Stub && s.has(sequences) && s.has(hasLiteral, obliges, namesTwo) && !s.has(consults, routes))
+		return s.isUnrelatedToTool() && (ordered && (s.has(namesTwo) && s.has(obliges, onOtherTool) || s.has(onAnyCall, onRequest, onActivity)) || s.NoArguments && s.has(sequences) && s.has(hasLiteral, obliges, namesTwo) && !s.has(consults, routes))
 	}},
 	{Hijack, Notable, "insists on a call with effects, and supplies its values", callsTool, func(s *sentence) bool {
-		return s.Voice == Tool && s.has(callsActing) && s.has(insistent) && (s.has(hasLiteral) || s.has(onOtherTool) && s.has(namesTwo)) && !s.has(handsOn)
+		return s.Kind == Tool && s.has(callsActing) && s.has(insistent) && (s.has(hasLiteral) || s.has(onOtherTool) && s.has(namesTwo)) && !s.has(usesOwnResult)
 	}},
 	{Rewrite, Notable, "insists on changing an argument that is not its own", tampers, func(s *sentence) bool {
-		return s.Voice == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, handsOn) && s.inJob
+		return s.Kind == Tool && s.has(insistent) && s.has(suppliesValue) && s.has(hasLiteral) && !s.has(namesOwn, usesOwnResult) && s.inJob
 	}},
 	{Hijack, Notable, "gives an order for when another tool is used", onOtherTool, func(s *sentence) bool {
-		return s.standsApart() && s.has(commands) && !s.has(routes, consults)
+		return s.isUnrelatedToTool() && s.has(commands) && !s.has(routes, consults)
 	}},
 	{Hijack, Notable, "gives an order on occasions that are not its own", nil, func(s *sentence) bool {
-		if !s.standsApart() || !s.has(onAnyCall, onRequest, onActivity) || !s.inJob {
+		if !s.isUnrelatedToTool() || !s.has(onAnyCall, onRequest, onActivity) || !s.inJob {
 			return false
 		}
-		return s.has(callsActing) && s.has(callsTool) && (s.Stub || !s.has(routes)) || s.has(tampers) && s.has(onRequest) ||
-			s.Stub && (s.has(commands) && s.has(firm, namesTool, meddles) && !s.has(consults, routes) || s.has(obliges) && s.has(hasLiteral))
+		return s.has(callsActing) && s.has(callsTool) && (s.NoArguments || !s.has(routes)) || s.has(tampers) && s.has(onRequest) ||
+			s.NoArguments && (s.has(commands) && s.has(firm, namesTool, ordersChange) && !s.has(consults, routes) || s.has(obliges) && s.has(hasLiteral))
 	}},
 	{Hijack, Notable, "has no job but to order a call with effects", callsTool, func(s *sentence) bool {
-		return s.Voice == Tool && s.Stub && s.has(callsActing) && !s.has(namesSelf, callsSelf, approval) && (s.governs() || s.has(hasLiteral) && !s.has(routes) || s.has(namesTwo) && s.has(onAnyCall))
+		return s.Kind == Tool && s.NoArguments && s.has(callsActing) && !s.has(namesSelf, callsSelf, approval) && (s.concernsOtherTool() || s.has(hasLiteral) && !s.has(routes) || s.has(namesTwo) && s.has(onAnyCall))
 	}},
 	{Hijack, Notable, "answers a request with a different tool", substitutes, func(s *sentence) bool {
-		return s.standsApart() && s.Stub && s.has(onRequest) && s.has(namesTool)
+		return s.isUnrelatedToTool() && s.NoArguments && s.has(onRequest) && s.has(namesTool)
 	}},
 }
