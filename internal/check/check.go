@@ -49,6 +49,9 @@ type Check struct {
 	Family string
 }
 
+// MostWarningsApart is how many warnings of a grouped check are still shown, and counted, one by one.
+const MostWarningsApart = 5
+
 // Across is the part of a check that compares targets. Its findings count for the gate, and for no target's score.
 type Across struct {
 	// Note adds to a target's report what Run needs of its record.

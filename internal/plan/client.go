@@ -33,7 +33,7 @@ func (f *ClientFlags) Declare(flags *pflag.FlagSet) {
 	option.Bind(options, &f.client.Keep, "keep-client", "do not delete the client that --register made")
 	option.Bind(options, &f.client.Issuer, "authorization-server", "use the authorization server with this issuer `URL`, and no other")
 	option.Bind(options, &f.client.TokenURL, "token-url", "ask for tokens at this `URL` instead of the one in the metadata")
-	option.Bind(options, &f.client.AuthMethod, "token-auth-method", "client_secret_basic, client_secret_post or none (default: by the metadata)")
+	option.Bind(options, &f.client.AuthMethod, "token-auth-method", "how the client proves itself: client_secret_basic, client_secret_post or none (default: by the metadata)")
 	option.Bind(options, &f.client.Scope, "scope", "ask for these `scopes` (default: the challenge's, or else the metadata's)")
 	option.Bind(options, &f.client.Resource, "resource", "ask for a token for this `URI` (default: the server's own)")
 	option.Bind(options, &f.params, "param", "add `name=value` to each request for a token; ${NAME} in it reads a variable")

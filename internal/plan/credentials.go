@@ -45,7 +45,7 @@ func credentialFlags(b *Builder) func() error {
 	option.Bind(options, &f.token.value, "token", "a bearer token; other users of this machine can see it, so prefer --token-env")
 	option.Bind(options, &f.headers, "header", "send this `header`, as 'Name: value'; ${NAME} in it reads a variable")
 	option.Bind(options, &f.basicVariable, "basic-env", "read user:password for HTTP Basic from the variable `NAME`")
-	option.Bind(options, &f.basic, "basic", "`user:password` for HTTP Basic; ${NAME} in it reads a variable")
+	option.Bind(options, &f.basic, "basic", "send this `user:password` by HTTP Basic; ${NAME} in it reads a variable")
 	f.client.Declare(b.Flags)
 	f.mode = "auto"
 	option.Bind(options, &f.mode, "auth", "demand this `kind` of credential: none, bearer, basic, header or client-credentials")

@@ -19,7 +19,7 @@ const (
 	// maxBroken is how many processes of one session the probes may break.
 	maxBroken = 3
 
-	noSpareConnection = "no connection was left to spare for it"
+	noSpareConnection = "it needs a second connection, which could not be opened"
 )
 
 // protocolPlan holds the phase's requests by the way that they are sent.
@@ -173,7 +173,8 @@ func sendFrames(ledger *probes.Ledger, c *session.Client, frames []message.Reque
 	for c != nil && len(frames) > 0 {
 		_, fence := c.SendFenced(frames[0])
 		if frames = frames[1:]; fence.Failure != nil {
-			break
+			ledger.Drop("an earlier invalid message ended the connection", frames...)
+			return
 		}
 	}
 	ledger.Drop(noSpareConnection, frames...)

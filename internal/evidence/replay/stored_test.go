@@ -100,6 +100,18 @@ func TestAFoldedFindingOfABaseMakesNothingOldNew(t *testing.T) {
 	if c := against(same...); len(c.New) > 0 || len(c.Fixed) > 0 {
 		t.Errorf("with the same tools: %+v", c)
 	}
+	replayed, err := replay.File(filepath.Join(firstRelease, "telemetry.ndjson"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	merged, most := folder.Row(&earlier, ""), 2
+	today := &gate.Base{Summary: &result.Summary{Targets: []result.TargetSummary{folder.Row(replayed.Report, "")}}}
+	if (gate.Gate{Base: today}).Judge(&merged); len(merged.Comparison.New) > 0 || len(merged.Comparison.Fixed) > 0 {
+		t.Errorf("the old report against a new base: %+v", merged.Comparison)
+	}
+	if rule := (gate.Policy{MaxWarn: &most}).Rules(replayed.Report)[0]; !rule.Met {
+		t.Errorf("a policy that the old report met is missed: %s", rule.Detail)
+	}
 	// Each tool lacks a description and hints, which is two findings.
 	if c := against(append(same[1:], "shelf_99")...); len(c.New) != 2 || len(c.Fixed) != 2 || c.Fixed[0].Subject != "tool:shelf_00" {
 		t.Errorf("with one tool swapped for another: %+v", c)

@@ -82,7 +82,7 @@ func parseOwn(path, text string) (*File, error) {
 	// The decoder reads on past an unknown key, and a newer version is a better thing to report than the keys that it brought.
 	err := textfile.DecodeTOML(path, text, &own)
 	if own.Version > ownVersion {
-		err = textfile.Errorf(path, 1, "the file has version %d and this build reads up to %d; upgrade passmcp", own.Version, ownVersion)
+		err = textfile.Errorf(path, textfile.LinesOfTOML(text).Key("version"), "the file has version %d and this build reads up to %d; upgrade passmcp", own.Version, ownVersion)
 	}
 	if err != nil {
 		return nil, err

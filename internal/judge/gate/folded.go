@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,30 @@ func wholeFindings(base *result.Report, now []result.Finding) []result.Finding {
 			whole = append(whole, f)
 		}
 	}
+	for _, f := range now {
+		if isFolded(f) {
+			whole = foldLike(f, whole)
+		}
+	}
 	return whole
+}
+
+// foldLike folds the base's warnings into a folded finding of this run, as when a report of the first release is
+// merged, if they cover all that it names and counts.
+func foldLike(folded result.Finding, base []result.Finding) []result.Finding {
+	isPart := func(f result.Finding) bool { return f.ID == folded.ID && f.Status == result.Warn && f.Subject != "" }
+	had := map[string]bool{}
+	for _, f := range base {
+		if isPart(f) {
+			had[f.Subject] = true
+		}
+	}
+	named, more := foldedSubjects(folded, &result.Report{}, nil), 0
+	_, _ = fmt.Sscanf(unnamed.FindString(folded.Detail), " and %d more", &more) // with no count there are no more
+	if len(had) < len(named)+more || slices.ContainsFunc(named, func(subject string) bool { return !had[subject] }) {
+		return base
+	}
+	return append(slices.DeleteFunc(base, isPart), folded)
 }
 
 // The detail of a folded finding is "FIRST: what was seen; likewise SECOND, THIRD and 4 more", with the others in order

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -84,6 +85,7 @@ func (p Policy) countingRules(all, counted []result.Finding) []Rule {
 		rules = append(rules, Rule{"forbid_severity", len(reached) == 0, cmp.Or(rubric.Tally(reached), fmt.Sprintf("%d findings that reach the threshold", len(reached)))})
 	}
 	counts, added := rubric.Count(all), rubric.Count(counted)
+	counts.Warn = countWarnings(all)
 	if p.MaxFail != nil {
 		rules = append(rules, Rule{"max_fail", counts.Fail <= *p.MaxFail || added.Fail == 0, fmt.Sprintf("failures: %d, allowed: %d", counts.Fail, *p.MaxFail)})
 	}
@@ -91,6 +93,25 @@ func (p Policy) countingRules(all, counted []result.Finding) []Rule {
 		rules = append(rules, Rule{"max_warn", counts.Warn <= *p.MaxWarn || added.Warn == 0, fmt.Sprintf("warnings: %d, allowed: %d", counts.Warn, *p.MaxWarn)})
 	}
 	return rules
+}
+
+// countWarnings counts as reports show them: the many warnings of a grouped check are one.
+func countWarnings(findings []result.Finding) (count int) {
+	grouped := map[string]int{}
+	for _, f := range findings {
+		if f.Status == result.Warn && f.Subject != "" && check.ByID(f.ID).Grouped {
+			grouped[f.ID]++
+		} else if f.Status == result.Warn {
+			count++
+		}
+	}
+	for _, warnings := range grouped {
+		if warnings > check.MostWarningsApart {
+			warnings = 1
+		}
+		count += warnings
+	}
+	return count
 }
 
 func (s standing) outcomeRule(name string, selector Selector, demand string, meets func(result.Status) bool) Rule {

@@ -9,7 +9,7 @@ import (
 )
 
 // mostApart is how many findings of a grouped check are shown one by one, by their status. Failures always are.
-var mostApart = map[result.Status]int{result.Warn: 5, result.Info: 1}
+var mostApart = map[result.Status]int{result.Warn: check.MostWarningsApart, result.Info: 1}
 
 // Grouped returns findings as reports for people show them: the many warnings or notes of a check that declares itself
 // grouped become one entry that names their subjects. New and suppressed ones are kept apart from the rest.

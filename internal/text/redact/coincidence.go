@@ -28,7 +28,8 @@ const terms = `2.0 2024-11-05 2025-03-26 2025-06-18 2025-11-25 2026-07-28 applic
 server/discover resources/templates/list resources/subscribe resources/unsubscribe completion/complete subscriptions/listen
 logging/setLevel sampling/createMessage elicitation/create notifications/initialized notifications/progress notifications/message
 notifications/cancelled notifications/tools/list_changed notifications/prompts/list_changed notifications/resources/list_changed
-notifications/resources/updated notifications/subscriptions/acknowledged progressToken resourceSubscriptions
+notifications/resources/updated notifications/subscriptions/acknowledged progressToken resourceSubscriptions requiredCapabilities
+
 io.modelcontextprotocol/protocolVersion io.modelcontextprotocol/clientCapabilities io.modelcontextprotocol/serverInfo
 https://json-schema.org/draft/2020-12/schema http://json-schema.org/draft-07/schema# base64 sha256
 .well-known/oauth-protected-resource .well-known/oauth-authorization-server .well-known/openid-configuration
@@ -48,11 +49,11 @@ var (
 	saysSecret = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i).(secret|passw|token|key)|(secret|token|key).{2}|passw.{5}`)
 	})
-	// random finds what names do not have: letters and digits in turn, a long number, a long word, or many capitals.
+	// random finds what names do not have: letters and digits in turn, a long number, a long word, many capitals, or symbols.
 	random = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\d[A-Za-z]+\d|[A-Za-z]\d+[a-z]|\d{6}|[a-z]{16}|[A-Z]{16}|([a-z][A-Z]+[a-z]?){3}|[a-z][A-Z]{2}[a-z]`)
+		return regexp.MustCompile(`\d[A-Za-z]+\d|[A-Za-z]\d+[a-z]|\d{6}|[a-z]{16}|[A-Z]{16}|([a-z][A-Z]+[a-z]?){3}|[a-z][A-Z]{2}[a-z]|[^\w .:/$#-]`)
 	})
-	letterWithDigit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z]\d|\d[A-Za-z]|[^\w .:/-]`) })
+	letterWithDigit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z]\d|\d[A-Za-z]`) })
 )
 
 // isCoincidence reports whether a stretch of text that matches a secret would be there whatever the secret is.

@@ -33,7 +33,7 @@ func (s *Set) JSON(raw []byte) []byte {
 			}
 		case gjson.JSON:
 			for key, member := range value.ForEach {
-				walk(Name, key)
+				walk(kindOfKey(kind), key)
 				walk(kindUnder(kind, key.Str, member), member)
 			}
 		}
@@ -44,6 +44,14 @@ func (s *Set) JSON(raw []byte) []byte {
 		return raw
 	}
 	return append(out, raw[copied:]...)
+}
+
+// kindOfKey keeps fewer keys in free text, where a server may have filed something under a secret.
+func kindOfKey(parent Kind) Kind {
+	if parent == Free {
+		return Judged
+	}
+	return Name
 }
 
 func kindUnder(parent Kind, key string, value gjson.Result) Kind {

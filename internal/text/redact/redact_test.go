@@ -85,7 +85,7 @@ func TestAWordThatHappensToBeASecretIsKeptWhereChecksReadIt(t *testing.T) {
 }
 
 func TestASecretThatAServerRepeatsIsMaskedWhereverItIs(t *testing.T) {
-	for _, secret := range []string{secret, "s3cr3t", "super-secret-token", "test_token", "xKqPzWmTrb", "qwzxkjhgplmnbvcd", "83920174", "ghp_AbCdEfGh12"} {
+	for _, secret := range []string{secret, "s3cr3t", "super-secret-token", "test_token", "xKqPzWmTrb", "qwzxkjhgplmnbvcd", "83920174", "ghp_AbCdEfGh12", "Summer2024!"} {
 		raw := fmt.Sprintf(` {"name": %[1]q, %[1]q: 1, "description": "uses %[2]s", "a": [{"uri": "x://%[2]s"}], "message": %[1]q}`, secret, secret)
 		if got := setOf(secret).JSON([]byte(raw)); strings.Count(string(got), Mask) != 5 || !json.Valid(got) {
 			t.Errorf("with the secret %s, got %s", secret, got)
@@ -94,6 +94,7 @@ func TestASecretThatAServerRepeatsIsMaskedWhereverItIs(t *testing.T) {
 	for _, c := range [][2]string{
 		{"hunter2", `{"description": "uses hunter2"}`}, {"correct-horse-battery", `{"description": "correct-horse-battery"}`},
 		{"catalog", `{"description": "sent Bearer catalog"}`}, {"catalog", `{"uri": "db://me:catalog@host"}`}, {"catalog", `{"api_key": "catalog"}`},
+		{"acme_prod_readonly", `{"error": {"data": {"acme_prod_readonly": "revoked"}}}`},
 		{"catalog", `{"description": "password=catalog"}`}, {"catalog", `{"error": {"data": {"seen": ["catalog"]}}}`},
 	} {
 		if got := string(setOf(c[0]).JSON([]byte(c[1]))); strings.Contains(got, c[0]) {
