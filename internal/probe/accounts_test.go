@@ -1,17 +1,23 @@
 package probe_test
 
 import (
+	"context"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 func TestMain(m *testing.M) { ct.Main(m) }
@@ -84,4 +90,57 @@ func TestAProbeKeepsItsLabelAndNamesItsAnswer(t *testing.T) {
 	if len(answers) != 1 || answers[0].Label != record.Initialize || answers[0].Identity != record.InvalidToken || probed.Event(answers[0].Control).Identity != record.Anonymous {
 		t.Errorf("got %+v", answers)
 	}
+}
+
+func TestWhatCouldNotBeTriedIsUncheckedAndNeverPasses(t *testing.T) {
+	const token = "shelf-token-5c1e07b9"
+	answering := func(verb string, status int) fake.Option {
+		return fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if r.Method == verb {
+				w.WriteHeader(status)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	}
+	for name, c := range map[string]struct {
+		server        fake.Option
+		id            string
+		notApplicable bool
+	}{
+		"no call is answered":    {breakingAt("tools/call", false, breakdowns["throws"]), "auth.unauthenticated_tools", false},
+		"no tool works":          {fake.On("tools/call", fake.Always(fake.Reply{Result: fake.ToolError("the shelf is away")})), "execution.validation", false},
+		"a DELETE breaks":        {answering(http.MethodDelete, http.StatusInternalServerError), "resilience.session_reinit", false},
+		"a DELETE is not served": {answering(http.MethodDelete, http.StatusMethodNotAllowed), "resilience.session_reinit", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			report := ct.Start(t, ct.HTTP, fake.With(c.server, fake.RequiringToken(token)), ct.WithToken(token)).Report()
+			if f := ct.Worst(report, c.id); f.Status != result.Skip || f.NotApplicable != c.notApplicable {
+				t.Errorf("got %+v", f)
+			}
+		})
+	}
+}
+
+func TestARunThatIsHaltedAmongItsLastRequestsIsIncomplete(t *testing.T) {
+	const token = "shelf-token-5c1e07b9"
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var ended atomic.Bool
+	rig := ct.Start(t, ct.HTTP, fake.With(fake.RequiringToken(token), fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodDelete {
+			ended.Store(true)
+		}
+		if ended.Load() && r.Header.Get("Authorization") == "" {
+			cancel()
+		}
+		next.ServeHTTP(w, r)
+	})), ct.WithToken(token))
+	rig.Env.OnPhase = func(phase settings.Phase) { ended.Store(false) }
+	probed, err := probe.Run(ctx, rig.Target, rig.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectBlocked(t, judge.Of(probed), "cancelled")
 }

@@ -45,8 +45,9 @@ func repeatAsStrangers(c connection) {
 			tried++
 		}
 	}
-	if tried == 0 {
-		tryAsStrangers(c, probes.UnknownToolCall(record.OwnRequest))
+	// A guard on the list says nothing of one on calls.
+	if tried == 0 && !tryAsStrangers(c, probes.UnknownToolCall(record.OwnRequest)) {
+		c.ledger.Abandon(probes.NoOwnAnswer, probes.StrippedRequest, probes.ForgedRequest)
 	}
 }
 

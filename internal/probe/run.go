@@ -49,7 +49,7 @@ func Run(ctx context.Context, t *target.Target, env Environment) (*record.Record
 // attempt probes the target. It returns how to trace it in another attempt, if this one had to be given up.
 func attempt(s *session.Server, ledger *probes.Ledger, env Environment, coverage record.TraceCoverage) (retry *record.TraceCoverage) {
 	defer s.Halt(nil)
-	order := &schedule{server: s, onPhase: env.OnPhase}
+	order := &schedule{server: s, onPhase: env.OnPhase, ends: map[settings.Phase]*record.Event{}}
 	switch {
 	case s.Settings.Mode == settings.CIMD:
 		order.only(settings.Discovery, func() error { return clientDocument(s) })
@@ -108,8 +108,7 @@ func probeAll(p prober, order *schedule, watcher *watch.Watcher) {
 
 	// What opens further sessions comes last, because some servers keep only their newest.
 	if order.blockedAt == "" && !p.Target.IsStdio() && p.Settings.Selects(settings.Auth) {
-		p.Enter(settings.Auth)
-		enforcement(p, access.login, calls)
+		order.resume(settings.Auth, func() { enforcement(p, access.login, calls) })
 	}
 	if p.Wait(); access.client.CanUnregister() {
 		p.Close() // ending a session needs the client's token

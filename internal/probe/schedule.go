@@ -35,6 +35,7 @@ type schedule struct {
 	// sessions are those that the handshake opened.
 	sessions  []connection
 	blockedAt settings.Phase
+	ends      map[settings.Phase]*record.Event
 }
 
 // run probes a phase, unless it is to be skipped. An error blocks the run there, unless it is a skipError.
@@ -50,7 +51,25 @@ func (o *schedule) run(phase settings.Phase, probe func() error) {
 	if end.Blocked != "" {
 		o.blockedAt = cmp.Or(o.blockedAt, phase)
 	}
-	o.server.Add(record.PhaseFact.Note(end))
+	o.ends[phase] = o.server.Add(record.PhaseFact.Note(end))
+}
+
+// resume probes what is left of a phase that has ended. If the run is halted meanwhile, it is blocked in that phase.
+func (o *schedule) resume(phase settings.Phase, probe func()) {
+	o.server.Enter(phase)
+	if probe(); o.whyHalted() != nil {
+		end, _ := record.PhaseFact.Get(o.ends[phase].Facts)
+		end.Skipped, end.Blocked = "", o.whyHalted().Error()
+		record.PhaseFact.Set(&o.ends[phase].Facts, end)
+	}
+}
+
+func (o *schedule) whyHalted() error {
+	cause := context.Cause(o.server.Context())
+	if errors.Is(cause, context.Canceled) {
+		return errors.New("the run was cancelled")
+	}
+	return cause
 }
 
 // only probes one phase, and skips the others.
@@ -66,17 +85,12 @@ func (o *schedule) only(wanted settings.Phase, probe func() error) {
 }
 
 func (o *schedule) probe(phase settings.Phase, probe func() error) record.PhaseEnd {
-	started, ctx := time.Now(), o.server.Context()
-	err := ctx.Err()
+	started, err := time.Now(), o.whyHalted()
 	if err == nil {
 		err = probe()
 	}
-	cause := context.Cause(ctx)
-	if errors.Is(cause, context.Canceled) {
-		cause = errors.New("the run was cancelled")
-	}
 	end := record.PhaseEnd{Phase: phase, Started: started.UTC(), Duration: time.Since(started)}
-	if err = cmp.Or(cause, o.whyLost(), err); err == nil {
+	if err = cmp.Or(o.whyHalted(), o.whyLost(), err); err == nil {
 		return end
 	}
 	if skip, ok := errors.AsType[skipError](err); ok {

@@ -5,8 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -83,5 +85,16 @@ func TestNoChoiceOfTokenOrSessionIDChangesAVerdict(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAPasswordThatAChallengeRepeatsIsMasked(t *testing.T) {
+	probed := ct.Start(t, ct.HTTP, fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		sent := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token", error_description="`+sent+` is not valid"`)
+		w.WriteHeader(http.StatusUnauthorized)
+	}), ct.WithToken("changeme")).Probe()
+	if text := string(probed.NDJSON); strings.Contains(text, "changeme") || !strings.Contains(text, "invalid_token") {
+		t.Errorf("got %s", text)
 	}
 }

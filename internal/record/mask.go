@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
@@ -83,8 +85,14 @@ func maskHeader(name, value string, kind redact.Kind, secrets *redact.Set) strin
 	if slices.Contains(secretHeaders, name) {
 		return redact.Mask
 	}
+	// A challenge explains itself in prose, which no check reads.
+	if at := description().FindStringSubmatchIndex(value); at != nil {
+		value = value[:at[2]] + secrets.In(redact.Free, value[at[2]:at[3]]) + value[at[3]:]
+	}
 	return secrets.URLIn(kind, value)
 }
+
+var description = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)error_description="((?:[^"\\]|\\.)*)"`) })
 
 func (b *Body) mask(secrets *redact.Set) {
 	b.JSON = secrets.JSON(bytes.ToValidUTF8(b.JSON, []byte("\uFFFD")))

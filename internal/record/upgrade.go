@@ -1,8 +1,12 @@
 package record
 
 import (
+	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
 // upgradeFrom1 gives the events of a version 1 record the fields that say the same today. Version stays 1, since such
@@ -25,6 +29,7 @@ func (r *Record) upgradeFrom1() {
 		case slices.Contains([]Label{Fence, OwnSession, "ended-session", "after-cancel"}, e.Label):
 			e.Control, e.After = 0, e.Control
 		}
+		r.restoreWords(e)
 		if e.Failed(Guarded) {
 			e.Failure.Rule = guardRuleIn(e.Failure.Message)
 		}
@@ -32,6 +37,23 @@ func (r *Record) upgradeFrom1() {
 			plan.AllowFlag = allowFlagIn(plan.NotCalled)
 			CallPlanFact.Set(&e.Facts, plan)
 		}
+	}
+}
+
+// restoreWords puts back the words that version 1 masked in an event's facts, where the record says them elsewhere.
+func (r *Record) restoreWords(e *Event) {
+	if contact, ok := ContactFact.Get(e.Facts); ok && strings.Contains(string(contact.Identity), redact.Mask) {
+		contact.Identity = r.Event(contact.Decisive).Identity
+		ContactFact.Set(&e.Facts, contact)
+	}
+	if session, ok := SessionFact.Get(e.Facts); ok && strings.Contains(session.Transport, redact.Mask) {
+		switch session.Transport = mcp.Streamable; {
+		case r.Target.IsStdio():
+			session.Transport = mcp.Stdio
+		case r.Event(session.Opening).Status == http.StatusAccepted:
+			session.Transport = mcp.SSE
+		}
+		SessionFact.Set(&e.Facts, session)
 	}
 }
 

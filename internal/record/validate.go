@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/text/redact"
 )
 
 // validate holds a record to what checks take for granted. A live run passes through it as a replay does.
@@ -62,9 +64,10 @@ func (r *Record) validateFacts(facts Facts) error {
 func (r *Record) validateFact(value any) error {
 	switch v := value.(type) {
 	case *Session:
-		return cmp.Or(r.has(v.Opening), oneOf("revision", v.Revision, mcp.Revisions...), oneOf("transport", v.Transport, mcp.Streamable, mcp.SSE, mcp.Stdio, File))
+		return cmp.Or(r.has(v.Opening), r.unlessMasked(oneOf("revision", v.Revision, mcp.Revisions...)),
+			r.unlessMasked(oneOf("transport", v.Transport, mcp.Streamable, mcp.SSE, mcp.Stdio, File)))
 	case *Contact:
-		return cmp.Or(r.has(v.Decisive), validIdentity(v.Identity))
+		return cmp.Or(r.has(v.Decisive), r.unlessMasked(validIdentity(v.Identity)))
 	case *Stranger:
 		return r.has(v.Answer)
 	case *Lookup:
@@ -84,7 +87,7 @@ func (r *Record) validateFact(value any) error {
 	case *Crossed:
 		return r.has(v.Other)
 	case *Activity:
-		return cmp.Or(r.has(v.During...), oneOf("action", v.Action, Started, Wrote, Removed, Connected, Listened, ReadDecoy, Leaked))
+		return cmp.Or(r.has(v.During...), r.unlessMasked(oneOf("action", v.Action, Started, Wrote, Removed, Connected, Listened, ReadDecoy, Leaked)))
 	case *Soaked:
 		return r.mayHave(v.Failed)
 	}
@@ -96,10 +99,23 @@ func validIdentity(identity Identity) error {
 }
 
 func oneOf[T ~string](what string, value T, known ...T) error {
-	if !slices.Contains(known, value) {
-		return fmt.Errorf("the %s is %.40q; expected one of %q", what, value, known)
+	switch {
+	case slices.Contains(known, value):
+		return nil
+	case strings.Contains(string(value), redact.Mask):
+		return fmt.Errorf("the %s is %w", what, errMasked)
 	}
-	return nil
+	return fmt.Errorf("the %s is %.40q; expected one of %q", what, value, known)
+}
+
+var errMasked = errors.New("masked, though it is a word of passmcp's own")
+
+// unlessMasked forgives version 1, which masked our own words in facts when a secret was spelled the same.
+func (r *Record) unlessMasked(err error) error {
+	if r.Version == 1 && errors.Is(err, errMasked) {
+		return nil
+	}
+	return err
 }
 
 func (r *Record) has(seqs ...int) error {

@@ -117,3 +117,14 @@ func TestAFoldedFindingOfABaseMakesNothingOldNew(t *testing.T) {
 		t.Errorf("with one tool swapped for another: %+v", c)
 	}
 }
+
+// The first release masked the word "user" in its own facts when that was the token.
+func TestARecordInWhichOurOwnWordWasMaskedStillOpens(t *testing.T) {
+	replayed, err := replay.File("../../../testdata/stored/record-v1-masked.ndjson")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f := ct.Worst(replayed.Report, "auth.unauthenticated_tools"); !replayed.Report.Complete || f.Status != result.Pass {
+		t.Errorf("got %+v", f)
+	}
+}

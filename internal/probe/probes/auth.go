@@ -86,13 +86,16 @@ func wasAnswered(own *record.Event) bool {
 	return own.Succeeded() || namesNoTool && !own.IsDenial() && own.Reply().Exists()
 }
 
+// NoOwnAnswer is why a request cannot be repeated as a stranger's.
+const NoOwnAnswer = "the user's own request got no answer, so there was none to repeat without credentials"
+
 // StrippedRequest repeats a list or a call of the user's with no credentials, since a guard on the opening request
 // says nothing of the later ones.
 var StrippedRequest = declare(Probe{
 	Label: "stripped-request", Phase: settings.Auth,
 	When:     []Condition{overHTTP, asUser, declares("tools"), notScanning},
 	Requests: repeatedAs(record.Anonymous, wasAnswered),
-	IfNone:   notApplicable("no request of the user's was answered, to repeat without credentials"),
+	IfNone:   unchecked(NoOwnAnswer),
 })
 
 // ForgedRequest repeats a stripped request that was not served, with made-up credentials.

@@ -2,7 +2,10 @@ package probes
 
 import (
 	"maps"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
@@ -23,7 +26,7 @@ var CallTool = declare(Probe{
 		}
 		return requests
 	},
-	IfNone: notApplicable("no tool was called"),
+	IfNone: notApplicable("no tool was called"), Concerns: listing(mcp.Tools, gjson.Result.Exists),
 })
 
 // varying returns the Requests of a probe that varies up to limit of the repeatable calls, or one in an older session.
@@ -70,7 +73,8 @@ var MissingArgument = declare(Probe{
 		}
 		return c.changing("a call without the required "+name, func(arguments message.Object) { delete(arguments, name) })
 	}),
-	IfNone: noParameter,
+	IfNone:   noParameter,
+	Concerns: listing(mcp.Tools, func(tool gjson.Result) bool { return schema.NeededParameter(tool.Get("inputSchema")) != "" }),
 })
 
 // MistypedArgument repeats a call that worked, with one argument of another type.
@@ -84,6 +88,10 @@ var MistypedArgument = declare(Probe{
 		return c.changing("a call with a value of the wrong type for "+name, func(arguments message.Object) { arguments[name] = value })
 	}),
 	IfNone: noParameter,
+	Concerns: listing(mcp.Tools, func(tool gjson.Result) bool {
+		name, _ := schema.MistypedArgument(tool.Get("inputSchema"))
+		return name != ""
+	}),
 })
 
 // varyingHeader is varying for the first argument that a call repeats in a header.
@@ -103,7 +111,10 @@ func varyingHeader(vary func(schema.ParamHeader) (flaws, values []string)) func(
 	})
 }
 
-var noParamHeader = notApplicable("no argument was sent in a header")
+var (
+	noParamHeader   = notApplicable("no argument was sent in a header")
+	withParamHeader = listing(mcp.Tools, func(tool gjson.Result) bool { return strings.Contains(tool.Get("inputSchema").Raw, `"x-mcp-header"`) })
+)
 
 // WrongParamHeader has an Mcp-Param header that is missing or differs from the body.
 var WrongParamHeader = declare(Probe{
@@ -112,7 +123,7 @@ var WrongParamHeader = declare(Probe{
 	Requests: varyingHeader(func(h schema.ParamHeader) (flaws, values []string) {
 		return []string{"whose " + h.Name + " differs from the body", "with no " + h.Name}, []string{message.HeaderValue(h.Value + "7"), ""}
 	}),
-	IfNone: noParamHeader,
+	IfNone: noParamHeader, Concerns: withParamHeader,
 })
 
 // EncodedParamHeader has the right Mcp-Param header in base64.
@@ -122,7 +133,7 @@ var EncodedParamHeader = declare(Probe{
 	Requests: varyingHeader(func(h schema.ParamHeader) (flaws, values []string) {
 		return []string{"with its " + h.Name + " in base64"}, []string{message.InBase64(h.Value)}
 	}),
-	IfNone: noParamHeader,
+	IfNone: noParamHeader, Concerns: withParamHeader,
 })
 
 // UndeclaredTaskCall calls a tool that made a task again, as a client that knows nothing of tasks.
@@ -139,7 +150,8 @@ var UndeclaredTaskCall = declare(Probe{
 		}
 		return nil
 	},
-	IfNone: notApplicable("no read-only tool made a task"),
+	IfNone:   notApplicable("no read-only tool made a task"),
+	Concerns: listing(mcp.Tools, func(tool gjson.Result) bool { return tool.Get("execution.taskSupport").Str == "required" }),
 })
 
 // SoloWindow is how long a call has the server to itself. One that takes longer can be cancelled while it runs.

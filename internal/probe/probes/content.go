@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/message"
@@ -38,7 +40,7 @@ var ReadResource = declare(Probe{
 		}
 		return requests
 	},
-	IfNone: notApplicable("no resource was read"),
+	IfNone: notApplicable("no resource was read"), Concerns: listing(mcp.Resources, gjson.Result.Exists),
 })
 
 func (p Prompt) request() message.Request {
@@ -56,7 +58,7 @@ var GetPrompt = declare(Probe{
 		}
 		return requests
 	},
-	IfNone: noPrompt,
+	IfNone: noPrompt, Concerns: listing(mcp.Prompts, gjson.Result.Exists),
 })
 
 // MissingPromptArgument asks again for a prompt that worked, less one required argument.
@@ -75,7 +77,8 @@ var MissingPromptArgument = declare(Probe{
 		}
 		return requests
 	},
-	IfNone: notApplicable("no prompt that worked has a required argument"),
+	IfNone:   notApplicable("no prompt that worked has a required argument"),
+	Concerns: listing(mcp.Prompts, func(prompt gjson.Result) bool { return prompt.Get("arguments.#(required==true)").Exists() }),
 })
 
 // UnknownPrompt asks for a prompt that does not exist.
@@ -87,5 +90,5 @@ var UnknownPrompt = declare(Probe{
 		}
 		return []message.Request{{Method: "prompts/get", Params: message.Object{"name": noSuchPrompt, "arguments": message.Object{}}}}
 	},
-	IfNone: noPrompt,
+	IfNone: noPrompt, Concerns: listing(mcp.Prompts, gjson.Result.Exists),
 })

@@ -55,6 +55,9 @@ func (l *Ledger) Plan(s Situation, probes ...*Probe) []message.Request {
 		l.change(p.Label, func(e *entry) {
 			if e.planned += len(requests); len(requests) == 0 {
 				e.noteNothing(p, met)
+				if met == len(p.When) && p.Concerns != nil && p.Concerns(s) {
+					e.nothing.State = record.NotSent
+				}
 			}
 		})
 	}

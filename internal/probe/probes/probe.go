@@ -23,6 +23,9 @@ type Probe struct {
 	Requests func(Situation) []message.Request
 	// IfNone is why, for when Requests finds nothing to send.
 	IfNone Reason
+	// Concerns reports whether the server has what the probe is about. If it has, finding nothing to send leaves that
+	// unchecked, whatever IfNone says.
+	Concerns func(Situation) bool
 }
 
 // Group is a set of probes that a phase sends in the same way.

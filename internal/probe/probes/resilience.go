@@ -1,6 +1,7 @@
 package probes
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -65,7 +66,7 @@ var EndedSession = declare(Probe{
 	Label: "ended-session", Phase: settings.Resilience,
 	When: []Condition{{withSessionID.Holds, noSessionToEnd}},
 	Requests: func(s Situation) []message.Request {
-		if s.Earlier.Status/100 != 2 && s.Earlier.Failure == nil {
+		if slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, s.Earlier.Status) {
 			return nil
 		}
 		q := liveness(s)

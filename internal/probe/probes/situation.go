@@ -118,3 +118,8 @@ func has(feature mcp.Feature) Condition {
 func declares(capability string) Condition {
 	return Condition{func(s Situation) bool { return s.Declares(capability) }, notApplicable("the server declares no " + capability)}
 }
+
+// listing returns the Concerns of a probe that is about some items of a list.
+func listing(list mcp.List, matters func(item gjson.Result) bool) func(Situation) bool {
+	return func(s Situation) bool { return slices.ContainsFunc(s.Lists[list], matters) }
+}

@@ -31,7 +31,7 @@ notifications/cancelled notifications/tools/list_changed notifications/prompts/l
 notifications/resources/updated notifications/subscriptions/acknowledged progressToken resourceSubscriptions requiredCapabilities
 
 io.modelcontextprotocol/protocolVersion io.modelcontextprotocol/clientCapabilities io.modelcontextprotocol/serverInfo
-https://json-schema.org/draft/2020-12/schema http://json-schema.org/draft-07/schema# base64 sha256
+https://json-schema.org/draft/2020-12/schema http://json-schema.org/draft-07/schema# base64 sha256 utf-8
 .well-known/oauth-protected-resource .well-known/oauth-authorization-server .well-known/openid-configuration
 resource_metadata invalid_token insufficient_scope error_description access_token refresh_token authorization_code
 client_credentials client_secret_basic client_secret_post client_secret_expires_at private_key_jwt S256 ES256 RS256 HS256
@@ -53,7 +53,7 @@ var (
 	random = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\d[A-Za-z]+\d|[A-Za-z]\d+[a-z]|\d{6}|[a-z]{16}|[A-Z]{16}|([a-z][A-Z]+[a-z]?){3}|[a-z][A-Z]{2}[a-z]|[^\w .:/$#-]`)
 	})
-	letterWithDigit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z]\d|\d[A-Za-z]`) })
+	letterWithDigit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z].*\d|\d.*[A-Za-z]`) })
 )
 
 // isCoincidence reports whether a stretch of text that matches a secret would be there whatever the secret is.

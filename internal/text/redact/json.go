@@ -59,7 +59,7 @@ func kindUnder(parent Kind, key string, value gjson.Result) Kind {
 	switch isText := value.Type == gjson.String; {
 	case isText && holdsCredential().MatchString(key):
 		return Credential
-	case parent == Free:
+	case parent == Free, isText && key == "error":
 		return Free
 	case key == "":
 		return parent

@@ -92,6 +92,7 @@ func TestASecretThatAServerRepeatsIsMaskedWhereverItIs(t *testing.T) {
 		}
 	}
 	for _, c := range [][2]string{
+		{"Summer-2024", `{"default": "Summer-2024"}`}, {"changeme", `{"error": "no login with changeme"}`},
 		{"hunter2", `{"description": "uses hunter2"}`}, {"correct-horse-battery", `{"description": "correct-horse-battery"}`},
 		{"catalog", `{"description": "sent Bearer catalog"}`}, {"catalog", `{"uri": "db://me:catalog@host"}`}, {"catalog", `{"api_key": "catalog"}`},
 		{"acme_prod_readonly", `{"error": {"data": {"acme_prod_readonly": "revoked"}}}`},
