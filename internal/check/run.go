@@ -24,16 +24,17 @@ func RunPassive(evidence *Evidence, phase settings.Phase, stopped bool) ([]resul
 }
 
 func runWhere(evidence *Evidence, wanted func(*Check) bool) (findings []result.Finding, err error) {
+	var byCheck [][]result.Finding
 	for _, c := range catalogue {
 		if !wanted(c) {
 			continue
 		}
 		found, crash := c.run(evidence)
-		if findings = append(findings, selected(found, evidence.Settings.Posture)...); err == nil {
+		if byCheck = append(byCheck, selected(found, evidence.Settings.Posture)); err == nil {
 			err = crash
 		}
 	}
-	return findings, err
+	return slices.Concat(byCheck...), err
 }
 
 // brokenCheck is the check that a panic in any other is reported under.

@@ -33,7 +33,7 @@ func Expand(word string) []string {
 
 // selected applies --enable and --disable to the findings of one check. What is disabled stays in sight as a skip.
 func selected(findings []result.Finding, posture settings.Posture) []result.Finding {
-	var kept []result.Finding
+	kept := findings[:0]
 	for _, f := range findings {
 		switch {
 		case len(posture.Enable) > 0 && !carriesAny(f, posture.Enable):

@@ -63,11 +63,15 @@ func Of(r *record.Record) *result.Report {
 
 // file gives a phase its findings, and the status of the worst.
 func file(phase *result.Phase, findings []result.Finding) {
+	// The findings are in the order of the phases, and a large catalogue has too many to copy.
+	inPhase := func(f result.Finding) bool { return f.Phase == phase.Name }
 	phase.Findings, phase.Status = []result.Finding{}, result.Skip
-	for _, f := range findings {
-		if f.Phase == phase.Name {
-			phase.Findings = append(phase.Findings, f)
+	if first := slices.IndexFunc(findings, inPhase); first >= 0 {
+		end := first
+		for end < len(findings) && inPhase(findings[end]) {
+			end++
 		}
+		phase.Findings = findings[first:end:end]
 	}
 	if len(phase.Findings) > 0 {
 		phase.Status = slices.MaxFunc(phase.Findings, func(a, b result.Finding) int { return cmp.Compare(rubric.Rank(a), rubric.Rank(b)) }).Status

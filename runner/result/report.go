@@ -1,7 +1,10 @@
 // Package result holds the types of report.json and summary.json: findings, the score and the gate's verdict.
 package result
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // SchemaVersion is the format version of a Report and of a Summary.
 const SchemaVersion = 1
@@ -34,11 +37,11 @@ type Report struct {
 
 // Findings returns the findings of all phases, in order.
 func (r *Report) Findings() []Finding {
-	var all []Finding
-	for _, phase := range r.Phases {
-		all = append(all, phase.Findings...)
+	byPhase := make([][]Finding, len(r.Phases))
+	for i, phase := range r.Phases {
+		byPhase[i] = phase.Findings
 	}
-	return all
+	return slices.Concat(byPhase...)
 }
 
 // Instrument names the build that wrote a file.

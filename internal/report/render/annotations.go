@@ -22,9 +22,9 @@ type Annotation struct {
 func Annotations(run Run) []Annotation {
 	var all []Annotation
 	for _, found := range locatedDefects(run, true) {
-		seen := strings.TrimSpace(fmt.Sprintf("%s: %s %s", found.target.Name, aboutSubject(found.Finding), references(found.Finding)))
+		seen := strings.TrimSpace(fmt.Sprintf("%s: %s %s", found.target.Name, aboutSubject(*found.Finding), references(*found.Finding)))
 		source := result.Source{File: cmp.Or(found.target.Source.File, found.target.Name), Line: max(found.target.Source.Line, 1)}
-		all = append(all, Annotation{found.Finding, source, escape.Terminal(seen + ". " + found.Advice)})
+		all = append(all, Annotation{*found.Finding, source, escape.Terminal(seen + ". " + found.Advice)})
 	}
 	return all
 }

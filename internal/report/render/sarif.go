@@ -49,7 +49,7 @@ func SARIF(w io.Writer, run Run, category string) error {
 	for _, found := range shown {
 		if _, known := ruleIndex[found.ID]; !known {
 			ruleIndex[found.ID] = len(ruleIndex)
-			describeRule(analysis.AddRule(found.ID), found.Finding)
+			describeRule(analysis.AddRule(found.ID), *found.Finding)
 		}
 	}
 	report, err := sarif.New(sarif.Version210)
@@ -97,7 +97,7 @@ func fitForUpload(defects []located) int {
 
 // located is a finding with the target that it is filed under.
 type located struct {
-	result.Finding
+	*result.Finding
 	target *result.TargetSummary
 }
 
@@ -109,18 +109,18 @@ func locatedDefects(run Run, grouped bool) []located {
 		if grouped {
 			defects = Grouped(defects, run.Targets[i].Comparison)
 		}
-		for _, f := range defects {
-			all = append(all, located{f, &run.Targets[i]})
+		for j := range defects {
+			all = append(all, located{&defects[j], &run.Targets[i]})
 		}
 	}
 	for _, f := range rubric.Defects(run.Findings) {
 		i := slices.IndexFunc(run.Targets, func(t result.TargetSummary) bool { return t.Name == f.Target })
 		f.Target = "" // the message names it once
-		all = append(all, located{f, &run.Targets[max(i, 0)]})
+		all = append(all, located{&f, &run.Targets[max(i, 0)]})
 	}
 	// GitHub takes no notice of SARIF's own suppressions, and would open an alert.
 	all = slices.DeleteFunc(all, func(found located) bool { return found.Suppressed != nil })
-	slices.SortStableFunc(all, func(a, b located) int { return cmp.Compare(rubric.Rank(b.Finding), rubric.Rank(a.Finding)) })
+	slices.SortStableFunc(all, func(a, b located) int { return cmp.Compare(rubric.Rank(*b.Finding), rubric.Rank(*a.Finding)) })
 	return all
 }
 
@@ -146,14 +146,14 @@ func describeRule(rule *sarif.ReportingDescriptor, worst result.Finding) {
 }
 
 func sarifResult(found located) *sarif.Result {
-	text := strings.TrimSpace(fmt.Sprintf("%s: %s %s", found.target.Name, aboutSubject(found.Finding), references(found.Finding)))
-	out := sarif.NewRuleResult(found.ID).WithLevel(sarifLevels[rubric.Level(found.Finding)][0]).
+	text := strings.TrimSpace(fmt.Sprintf("%s: %s %s", found.target.Name, aboutSubject(*found.Finding), references(*found.Finding)))
+	out := sarif.NewRuleResult(found.ID).WithLevel(sarifLevels[rubric.Level(*found.Finding)][0]).
 		WithMessage(sarif.NewTextMessage(sarifText(text + ". " + found.Advice))).
 		WithLocations([]*sarif.Location{sarifLocation(found.target)}).
 		// GitHub matches alerts by the first key alone. Its own value, a hash of the line, would merge a target's findings.
 		WithPartialFingerPrints(map[string]any{"primaryLocationLineHash": found.Fingerprint, "passmcpFinding/v1": found.Fingerprint})
 	out.Properties = sarif.Properties{
-		"target": found.target.Name, "subject": found.Subject, "severity": rubric.Level(found.Finding),
+		"target": found.target.Name, "subject": found.Subject, "severity": rubric.Level(*found.Finding),
 		"points": found.Points, "evidence": found.Evidence, "aliases": found.Aliases,
 	}
 	return out
