@@ -137,7 +137,7 @@ func TestARunThatIsHaltedAmongItsLastRequestsIsIncomplete(t *testing.T) {
 		}
 		next.ServeHTTP(w, r)
 	})), ct.WithToken(token))
-	rig.Env.OnPhase = func(phase settings.Phase) { ended.Store(false) }
+	rig.Env.OnPhase = func(settings.Phase) { ended.Store(false) }
 	probed, err := probe.Run(ctx, rig.Target, rig.Env)
 	if err != nil {
 		t.Fatal(err)

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (r *Record) restoreWords(e *Event) {
 		switch session.Transport = mcp.Streamable; {
 		case r.Target.IsStdio():
 			session.Transport = mcp.Stdio
-		case r.Event(session.Opening).Status == http.StatusAccepted:
+		case r.Event(session.Opening).Status == 202:
 			session.Transport = mcp.SSE
 		}
 		SessionFact.Set(&e.Facts, session)

@@ -1,7 +1,6 @@
 package probes
 
 import (
-	"net/http"
 	"slices"
 	"time"
 
@@ -66,7 +65,7 @@ var EndedSession = declare(Probe{
 	Label: "ended-session", Phase: settings.Resilience,
 	When: []Condition{{withSessionID.Holds, noSessionToEnd}},
 	Requests: func(s Situation) []message.Request {
-		if slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, s.Earlier.Status) {
+		if slices.Contains([]int{404, 405, 501}, s.Earlier.Status) {
 			return nil
 		}
 		q := liveness(s)
