@@ -13,11 +13,20 @@ import (
 // Evidence is one target's record, with what checks have derived from it. It is not safe for concurrent use.
 type Evidence struct {
 	*record.Record
+	// Events hides the record's own. It lacks the answers that may not have been the server's.
+	Events  []*record.Event
 	derived map[*byte]any
 }
 
 // NewEvidence wraps a record.
-func NewEvidence(r *record.Record) *Evidence { return &Evidence{r, map[*byte]any{}} }
+func NewEvidence(r *record.Record) *Evidence {
+	events := slices.DeleteFunc(slices.Clone(r.Events), func(e *record.Event) bool {
+		// Of two requests that ask whether the server is alive, the slower is cut off.
+		isCutOff := e.Label == record.AliveCheck && !e.Reply().Exists()
+		return isCutOff || e.SetAside == record.Transient || e.SetAside == record.Repeated || e.Failed(record.Halted) && e.Status >= 300
+	})
+	return &Evidence{r, events, map[*byte]any{}}
+}
 
 // Absences that many checks share.
 var (

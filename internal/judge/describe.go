@@ -27,7 +27,7 @@ func describe(report *result.Report, e *check.Evidence) {
 	}
 	report.Auth = result.Auth{Mode: t.AuthMode, Sources: t.AuthSources}
 	report.Telemetry.SHA256 = e.SHA256()
-	for _, event := range e.Events {
+	for _, event := range e.Record.Events {
 		if event.Kind == record.Exchange {
 			report.Telemetry.Requests++
 		}

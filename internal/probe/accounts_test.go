@@ -63,7 +63,7 @@ func TestTheRecordSaysWhatBecameOfEachProbe(t *testing.T) {
 		probes.UnknownMethod: {State: record.Sent},
 		probes.WrongRouting:  {State: record.NotApplicable, Reason: "no session is on 2026-07-28"},
 		probes.Listen:        {State: record.NotApplicable, Reason: "no session is on 2026-07-28"},
-		probes.BogusSession:  {State: record.NotSent, Reason: "the server stopped answering at", Dropped: true},
+		probes.BogusSession:  {State: record.NotSent, Reason: "the server broke at", Dropped: true},
 		probes.CallTool:      {State: record.NotSent, Reason: "the run stopped in the Protocol phase", Dropped: true},
 		probes.Burst:         {State: record.NotSent, Reason: "--concurrency turns the burst off"},
 	} {

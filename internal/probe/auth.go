@@ -16,8 +16,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-const needsCredentials = "the server needs credentials and none were given"
-
 // credentials is what the auth phase found. client is nil unless the user gave an OAuth client.
 type credentials struct {
 	login  probes.Login
@@ -132,17 +130,10 @@ func tryQueryToken(p prober, q message.Request, like message.Peer, stranger sess
 // tryRenewal replaces the token before it ends, and goes on in the session that the old one opened.
 func tryRenewal(c connection, tokens *oauth.Tokens) {
 	for _, q := range c.plan(probes.RenewedToken) {
-		q.Control = c.Send(c.Peer().Guarded(record.OwnSession)).Seq
+		// Naming the identity makes a denial this probe's answer, and no sign that the run is shut out.
+		q.As, q.Control = record.User, c.Send(c.Peer().Guarded(record.OwnSession)).Seq
 		if tokens.TryRenewal(func() bool { return c.Send(q).HasResult() }) != nil {
 			c.ledger.Drop("no new token could be had", q)
 		}
 	}
-}
-
-// whyDenied explains why a run cannot go on after a valid request was denied.
-func whyDenied(s *session.Server, answer session.Reply) error {
-	if s.Target.Credentials.IsZero() {
-		return errors.New(needsCredentials + "; pass --token-env NAME, or set token_env for the target")
-	}
-	return fmt.Errorf("the server rejected the credentials: %s got %s", record.Reference(answer.Seq), answer.Outcome())
 }

@@ -117,6 +117,8 @@ func tryCancellation(c connection) {
 		cause := c.Cancel(json.RawMessage(`"passmcp-no-such-request"`))
 		if call, found := c.known.Cancellable(); found {
 			cause = abandon(c.Client, call.Request(record.Abandoned))
+			// A handler may trip over the cancellation only when its work is done.
+			_ = wire.Sleep(c.Server.Context(), call.First.Timings.Total)
 		}
 		q.After = cause.Seq
 		c.Send(q)

@@ -60,6 +60,8 @@ func readList(c *session.Client, list mcp.List) ([]gjson.Result, error) {
 	switch s, answer, first := c.Server, bad.Answer, bad.Page == 1; {
 	case answer.Status == http.StatusUnauthorized && s.Settings.Mode == settings.Scan && s.Target.Credentials.IsZero():
 		return items, skipError(needsCredentials)
+	case answer.Failed(record.Halted) && c.Peer().Declares(list.Capability):
+		return items, errors.New(answer.Failure.Message)
 	case first && !c.Peer().Declares(list.Capability):
 		return items, nil
 	case answer.IsDenial():
@@ -67,7 +69,7 @@ func readList(c *session.Client, list mcp.List) ([]gjson.Result, error) {
 	case first && list != mcp.Tools && answer.HasCode(mcp.MethodNotFound), first && answer.HasResult() && answer.FullResult().Get(list.Member).Raw == "null":
 		return items, nil
 	}
-	return items, err
+	return items, whyNoList(c.Server, bad)
 }
 
 // readSkills lists the skills in each session that declares them, and reads their files in the newest.

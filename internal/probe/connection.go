@@ -38,7 +38,7 @@ func (p prober) connections(k *session.Contact, local bool, login probes.Login) 
 	var all []connection
 	for i, client := range k.Sessions {
 		known := p.situation(login)
-		known.Local, known.Dual, known.Older = local, len(k.Sessions) > 1, i > 0
+		known.Local, known.Dual, known.Older = local, len(k.Sessions) > 1 || k.Waiting != "", i > 0
 		all = append(all, connection{client, p.Ledger, known})
 	}
 	return all

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -38,6 +40,9 @@ func connectivity(p prober) (local bool, err error) {
 			return false, err
 		}
 	}
+	if p.Target.URL.Scheme == "http" && p.HTTP.Proxy == nil {
+		countConnections(p.Server, conn)
+	}
 	if p.Settings.Selects(settings.Net) {
 		tryOldTLS(p, p.Target.URL)
 		for _, q := range p.Plan(p.situation(probes.Login{}), probes.PlainHTTP) {
@@ -47,6 +52,43 @@ func connectivity(p prober) (local bool, err error) {
 		}
 	}
 	return class.IsLocal(), nil
+}
+
+// besideIdleLimit is how long a request may take before the idle connection is suspected of holding it up.
+const besideIdleLimit = 700 * time.Millisecond
+
+// countConnections finds out whether the server takes one connection at a time, and if so keeps the run to one. Behind
+// TLS there is a front end that takes many.
+func countConnections(s *session.Server, idle net.Conn) {
+	// A server that was slow to wake may answer just then by chance, so it has to happen twice.
+	for try, times := 1, 0; ; try++ {
+		answer, heldUp := sendBeside(s, idle)
+		if heldUp {
+			if times++; times == 2 {
+				record.OneConnectionFact.Set(&answer.Facts, record.OneConnection{KeepsAlive: answer.KeptAlive()})
+				s.HTTP.UseOneConnection()
+				return
+			}
+		}
+		// A retry has spoilt the timing.
+		if wasDelayed := answer.Retries != 0 && answer.Status != 0 && answer.Status < 500; !heldUp && !wasDelayed || try == 3 {
+			return
+		}
+		s.HTTP.Close()
+		var err error
+		if idle, err = s.HTTP.DialContext(s.Context(), "tcp", wire.HostPort(s.Target.URL)); err != nil {
+			return
+		}
+	}
+}
+
+// sendBeside sends a request beside an idle connection, and reports whether the answer came just as that was closed.
+func sendBeside(s *session.Server, idle net.Conn) (answer session.Reply, heldUp bool) {
+	defer idle.Close()
+	closing := time.AfterFunc(besideIdleLimit, func() { _ = idle.Close() })
+	defer closing.Stop()
+	answer = s.Fetch(s.Within(besideIdleLimit*3/2), session.Fetch{Label: record.BesideIdle, Verb: http.MethodOptions, URL: s.Target.URL.String()})
+	return answer, answer.Status != 0 && answer.Timings.Total > besideIdleLimit*9/10
 }
 
 func lookUp(ctx context.Context, s *session.Server) (record.AddressClass, error) {

@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"sync"
 
@@ -29,7 +28,7 @@ func discovery(p prober) (*oauth.Discovery, error) {
 	// Some servers hide from strangers behind a 404 or a redirect, so credentials still get their try.
 	k := p.Connect(record.Anonymous)
 	if !k.Opened() && !k.Denied() && (p.Target.Credentials.IsZero() || k.Decisive.Status == 0) {
-		return nil, notMCP(k)
+		return nil, whyNoSession(p.Server, k)
 	}
 	stranger := k.Decisive
 	// A server of both generations may guard only one.
@@ -65,10 +64,6 @@ func oncePerHost(done *url.URL, work func(*url.URL)) func(*url.URL) {
 			work(u)
 		}
 	}
-}
-
-func notMCP(k *session.Contact) error {
-	return fmt.Errorf("no MCP session could be opened: %s got %s", record.Reference(k.Decisive.Seq), k.Decisive.Outcome())
 }
 
 // Login gets a person's access token by the authorization code flow. Its errors hold no secret.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
@@ -14,10 +15,16 @@ func handshake(p prober, local bool, login probes.Login) ([]connection, error) {
 		return nil, skipError(needsCredentials) // a scan; a check has stopped by now
 	}
 	if !k.Opened() {
-		return nil, notMCP(k)
+		return nil, whyNoSession(p.Server, k)
 	}
-	p.Monitor(k.Sessions)
-	for _, c := range k.Sessions {
+	p.adopt(k.Sessions)
+	return p.connections(k, local, login), nil
+}
+
+// adopt makes open clients the run's sessions.
+func (p prober) adopt(clients []*session.Client) {
+	p.Monitor(clients)
+	for _, c := range clients {
 		peer := c.Peer()
 		event := record.SessionFact.Note(record.Session{
 			Connection: c.Number, Revision: peer.Revision, Transport: peer.Transport, Opening: c.Opening().Seq, HasID: peer.HasSessionID,
@@ -26,5 +33,4 @@ func handshake(p prober, local bool, login probes.Login) ([]connection, error) {
 		event.Connection, event.Revision = c.Number, peer.Revision
 		p.Add(event)
 	}
-	return p.connections(k, local, login), nil
 }

@@ -13,6 +13,7 @@ import (
 	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
 	"github.com/passmcp/passmcp-action/internal/judge"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -81,7 +82,12 @@ func TestOneBrokenReplyIsOneFindingAndTheRunGoesOn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			report := ct.Start(t, ct.HTTP, breakingAt("no-such-method", false, breakdown), ct.Impatient).Report()
-			if !report.Complete || !slices.Equal(defectIDs(report), []string{"protocol.unknown_method"}) {
+			want := []string{"protocol.unknown_method"}
+			// These two may be a gateway's doing.
+			if name == "hangs up" || name == "bad gateway" {
+				want = nil
+			}
+			if !report.Complete || !slices.Equal(defectIDs(report), want) || ct.Worst(report, "protocol.unknown_method").Status == result.Pass {
 				t.Errorf("the defects are %q; blocked by %q", defectIDs(report), report.Blocked)
 			}
 		})
@@ -101,5 +107,27 @@ func TestAServerThatNumbersEveryReplyAlikeIsStillChecked(t *testing.T) {
 	})).Probe()
 	if report := judge.Of(probed); !report.Complete || !slices.Equal(defectIDs(report), []string{"protocol.id_echo"}) {
 		t.Errorf("the defects are %q; blocked by %q", defectIDs(report), report.Blocked)
+	}
+}
+
+func TestAServerThatBreaksAfterItsFirstReplySaysSo(t *testing.T) {
+	var posts atomic.Int32
+	report := ct.Start(t, ct.HTTP, fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodPost && posts.Add(1) > 1 {
+			next = answering(http.StatusInternalServerError, "transport cannot be reused")
+		}
+		next.ServeHTTP(w, r)
+	})).Report()
+	expectBlocked(t, report, "the server broke")
+	expectBlocked(t, report, "transport cannot be reused")
+}
+
+func TestAListThatFailsForItsUpstreamIsNotCheckedAndQuoted(t *testing.T) {
+	for words, want := range map[string]result.Status{"fetch failed": result.Skip, "Cannot read properties of undefined": result.Fail} {
+		report := ct.Start(t, ct.HTTP, fake.On("tools/list", fake.Always(fake.Refuse(mcp.InternalError, words)))).Report()
+		expectBlocked(t, report, words)
+		if f := ct.Worst(report, "catalog.tools.list"); f.Status != want || strings.Contains(f.Advice, "Declare") {
+			t.Errorf("got %+v", f)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package probe
 import (
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,16 +21,24 @@ const (
 	loadCalls = 200
 	// maxRecovery is the longest wait between two looks at a rate limit that names no time.
 	maxRecovery = 32 * time.Second
+
+	rateLimited = "the server has a rate limit, which repeated calls would only wait for"
 )
 
 // performance times repeated calls one after another, and then sends a burst.
 func performance(c connection, calls []probes.Call) error {
 	c = c.withCalls(calls)
 	for _, q := range c.plan(probes.Sample) {
-		sample(c.Client, q)
+		if sample(c.Client, q); c.Server.Throttled() {
+			c.ledger.Drop(rateLimited, q)
+		}
 	}
 	for _, q := range c.plan(probes.Burst) {
-		burst(c.Client, q)
+		if c.Server.Throttled() {
+			c.ledger.Drop(rateLimited, q)
+			continue
+		}
+		session.ConfirmTogether(func() []session.Reply { return burst(c.Client, q) })
 	}
 	return nil
 }
@@ -38,7 +47,7 @@ func performance(c connection, calls []probes.Call) error {
 func sample(c *session.Client, q message.Request) {
 	samples := c.Server.Settings.Pacing.Samples
 	left := time.Duration(samples) * sampleBudget
-	for taken := 0; taken < samples && (left > 0 || taken < 2); taken++ {
+	for taken := 0; taken < samples && !c.Server.Throttled() && (left > 0 || taken < 2); taken++ {
 		answer := c.Send(q)
 		if left -= answer.Timings.Total; answer.Failure != nil {
 			return
@@ -48,13 +57,16 @@ func sample(c *session.Client, q message.Request) {
 
 // burst sends rounds of calls, and stops after one in which a call was not served. The calls of one round are sent
 // together, even when the rate would space them out.
-func burst(c *session.Client, q message.Request) {
+func burst(c *session.Client, q message.Request) (sent []session.Reply) {
 	s, pacing := c.Server, c.Server.Settings.Pacing
 	rounds := pacing.Samples
 	if pacing.AllowLoad {
 		rounds = max(rounds, (loadCalls+pacing.Concurrency-1)/pacing.Concurrency)
 	}
-	var unserved, limited atomic.Bool
+	var (
+		unserved, limited atomic.Bool
+		mu                sync.Mutex
+	)
 	for ; rounds > 0 && !unserved.Load(); rounds-- {
 		ctx := wire.Unpaced(s.Context())
 		if !pacing.AllowLoad {
@@ -64,12 +76,17 @@ func burst(c *session.Client, q message.Request) {
 			answer := c.SendOnce(ctx, q)
 			unserved.CompareAndSwap(false, !answer.Succeeded())
 			limited.CompareAndSwap(false, answer.Status == http.StatusTooManyRequests)
+			mu.Lock()
+			defer mu.Unlock()
+			sent = append(sent, answer)
+
 		}}, pacing.Concurrency)...)
 	}
 	// What follows should not be refused for what the burst used up.
 	for wait := session.ThrottleDelay; limited.Load() && wait <= maxRecovery; wait *= 2 {
 		if c.SendOnce(s.Context(), c.Peer().Liveness(record.Recovery)).Status != http.StatusTooManyRequests || wire.Sleep(s.Context(), wait) != nil {
-			return
+			break
 		}
 	}
+	return sent
 }

@@ -31,7 +31,8 @@ type protocolPlan struct {
 }
 
 // protocol sends requests that the server must refuse, each beside one that it must serve.
-func protocol(sessions []connection) error {
+// It returns what must wait until the sessions have ended.
+func protocol(sessions []connection) (later func()) {
 	inEach(sessions, func(c connection) {
 		control := c.Send(c.plan(probes.Liveness)[0])
 		if !control.HasResult() {
@@ -47,6 +48,8 @@ func protocol(sessions []connection) error {
 		switch transport := c.Peer().Transport; {
 		case control.Failure != nil && c.Pingless.Load():
 			c.ledger.Drop("the server did not answer a valid request", slices.Concat(plan.messages, plan.headers, plan.frames, plan.openings, plan.streams)...)
+		case c.Server.RunsOnce():
+			later = func() { probeProcess(c, plan) }
 		case transport == mcp.Stdio:
 			probeProcess(c, plan)
 		case transport == mcp.SSE:
@@ -59,12 +62,16 @@ func protocol(sessions []connection) error {
 			probeStreamable(c, plan)
 		}
 	})
-	return nil
+	return later
 }
 
 // probeProcess spares the session's own process, unless the server cannot be started twice.
 func probeProcess(c connection, plan protocolPlan) {
 	left, other := plan.messages, secondSession(c, plan.openings)
+	if other == nil && c.Server.RunsOnce() {
+		c.ledger.Drop(noSpareConnection, slices.Concat(left, plan.frames)...)
+		return
+	}
 	if other == nil {
 		sendInTurn(c.Client, left)
 		c.ledger.Drop(noSpareConnection, plan.frames...)
@@ -108,6 +115,11 @@ func probeStreamable(c connection, plan protocolPlan) {
 // listen keeps a GET stream open while something else is done. Headers that do not come in time get a second try.
 func listen(c *session.Client, q message.Request, meanwhile func()) {
 	done := make(chan struct{})
+	if c.Server.HTTP.UsesOneConnection() {
+		meanwhile()
+		c.Peek(q)
+		return
+	}
 	session.Together(func() {
 		defer close(done)
 		meanwhile()

@@ -29,7 +29,9 @@ func resilience(sessions []connection, calls []probes.Call, watcher *watch.Watch
 		watchedCalls(sessions[0], calls, watcher)
 	}
 	for _, c := range sessions {
-		listAfresh(c)
+		if !c.Server.RunsOnce() {
+			listAfresh(c)
+		}
 		crossReplies(c.withCalls(calls))
 	}
 	inEach(sessions, func(c connection) {
@@ -99,22 +101,27 @@ func crossReplies(c connection) {
 		return
 	}
 	long, short := pair[0], pair[1]
+	used := 0
 	_, kind, lead := c.situation().LongestRequest()
-	for round := range crossingRounds {
-		var first, second session.Reply
-		ctx := wire.WithCallTimeout(c.Server.PaceAhead(2), min(crossingLimit, c.Server.Settings.Limits.CallTimeout))
-		long.ID = strconv.Itoa(1_000_000 + round)
-		short.ID = long.ID
-		session.Together(func() { first = c.SendContext(ctx, long) }, func() {
-			_ = wire.Sleep(ctx, lead*time.Duration(round)/crossingRounds) // the request sees a halt
-			second = other.SendContext(ctx, short)
-		})
-		isFinal := first.Succeeded() && cmp.Or(first.FullResult().Get("resultType").Str, "complete") == "complete"
-		crossed := []bool{isFinal && observe.ResultKind(first.FullResult()) != kind, observe.ResultKind(second.FullResult()) == kind}
-		record.CrossingFact.Set(&first.Facts, record.Crossed{Other: second.Seq, GotOthers: crossed[0]})
-		record.CrossingFact.Set(&second.Facts, record.Crossed{Other: first.Seq, GotOthers: crossed[1]})
-		if slices.Contains(crossed, true) || first.Failure != nil || second.Failure != nil {
-			return
+	session.ConfirmTogether(func() (sent []session.Reply) {
+		for round := range crossingRounds {
+			var first, second session.Reply
+			ctx := wire.WithCallTimeout(c.Server.PaceAhead(2), min(crossingLimit, c.Server.Settings.Limits.CallTimeout))
+			long.ID = strconv.Itoa(1_000_000 + used)
+			used++
+			short.ID = long.ID
+			session.Together(func() { first = c.SendOnce(ctx, long) }, func() {
+				_ = wire.Sleep(ctx, lead*time.Duration(round)/crossingRounds) // the request sees a halt
+				second = other.SendOnce(ctx, short)
+			})
+			isFinal := first.Succeeded() && cmp.Or(first.FullResult().Get("resultType").Str, "complete") == "complete"
+			crossed := []bool{isFinal && observe.ResultKind(first.FullResult()) != kind, observe.ResultKind(second.FullResult()) == kind}
+			record.CrossingFact.Set(&first.Facts, record.Crossed{Other: second.Seq, GotOthers: crossed[0]})
+			record.CrossingFact.Set(&second.Facts, record.Crossed{Other: first.Seq, GotOthers: crossed[1]})
+			if sent = append(sent, first, second); slices.Contains(crossed, true) || first.Failure != nil || second.Failure != nil || c.Server.Throttled() {
+				break
+			}
 		}
-	}
+		return sent
+	})
 }

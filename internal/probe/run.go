@@ -71,11 +71,12 @@ func attempt(s *session.Server, ledger *probes.Ledger, env Environment, coverage
 func probeAll(p prober, order *schedule, watcher *watch.Watcher) {
 	defer p.Close()
 	var (
-		local    bool
-		found    *oauth.Discovery
-		access   credentials
-		sessions []connection
-		calls    []probes.Call
+		local     bool
+		found     *oauth.Discovery
+		access    credentials
+		sessions  []connection
+		calls     []probes.Call
+		postponed func()
 	)
 	order.run(settings.Net, func() (err error) {
 		local, err = connectivity(p)
@@ -94,7 +95,10 @@ func probeAll(p prober, order *schedule, watcher *watch.Watcher) {
 		order.sessions = sessions
 		return err
 	})
-	order.run(settings.Protocol, func() error { return protocol(sessions) })
+	order.run(settings.Protocol, func() error {
+		postponed = protocol(sessions)
+		return nil
+	})
 	order.run(settings.Catalog, func() (err error) {
 		sessions, err = catalog(sessions)
 		return err
@@ -107,8 +111,15 @@ func probeAll(p prober, order *schedule, watcher *watch.Watcher) {
 	order.run(settings.Resilience, func() error { return resilience(sessions, calls, watcher) })
 
 	// What opens further sessions comes last, because some servers keep only their newest.
-	if order.blockedAt == "" && !p.Target.IsStdio() && p.Settings.Selects(settings.Auth) {
-		order.resume(settings.Auth, func() { enforcement(p, access.login, calls) })
+	if p.Settings.Selects(settings.Auth) {
+		order.resumeFor(settings.Auth, func() { enforcement(p, access.login, calls) })
+	}
+	if len(sessions) > 0 {
+		p.Close()
+		order.resumeFor(settings.Auth, sessions[0].ConfirmAccess)
+		if p.RunsOnce() {
+			oneAtATime(p, order, sessions[0], postponed)
+		}
 	}
 	if p.Wait(); access.client.CanUnregister() {
 		p.Close() // ending a session needs the client's token
@@ -128,6 +139,7 @@ func seal(s *session.Server, ledger *probes.Ledger, origin result.Origin, starte
 	if !t.IsStdio() {
 		header.Target.Scheme, header.Target.Host = t.URL.Scheme, s.Secrets.In(redact.Judged, t.URL.Host)
 	}
+	s.Settle()
 	header.Probes = ledger.Close(&record.Record{Header: header, Events: s.Log.Events()})
 	return s.Log.Seal(header, s.Secrets)
 }

@@ -54,13 +54,26 @@ func (o *schedule) run(phase settings.Phase, probe func() error) {
 	o.ends[phase] = o.server.Add(record.PhaseFact.Note(end))
 }
 
-// resume probes what is left of a phase that has ended. If the run is halted meanwhile, it is blocked in that phase.
-func (o *schedule) resume(phase settings.Phase, probe func()) {
+// resume probes what is left of a phase that ran. An error or a halt blocks the run in that phase.
+func (o *schedule) resume(phase settings.Phase, probe func() error) {
+	end, _ := record.PhaseFact.Get(o.ends[phase].Facts)
+	if o.blockedAt != "" || end.Skipped != "" {
+		return
+	}
 	o.server.Enter(phase)
-	if probe(); o.whyHalted() != nil {
-		end, _ := record.PhaseFact.Get(o.ends[phase].Facts)
-		end.Skipped, end.Blocked = "", o.whyHalted().Error()
+	if end.Blocked = o.probe(phase, probe).Blocked; end.Blocked != "" {
+		o.blockedAt = phase
 		record.PhaseFact.Set(&o.ends[phase].Facts, end)
+	}
+}
+
+// resumeFor is resume for work that has no error of its own, and may be nil.
+func (o *schedule) resumeFor(phase settings.Phase, work func()) {
+	if work != nil {
+		o.resume(phase, func() error {
+			work()
+			return nil
+		})
 	}
 }
 

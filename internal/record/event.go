@@ -83,6 +83,10 @@ type SetAside string
 const (
 	// Throttled: it got HTTP 429.
 	Throttled SetAside = "throttled"
+	// Transient: its answer may have been a gateway's or a firewall's, and did not come again.
+	Transient SetAside = "transient"
+	// Repeated: it was sent again to rule that out, and got the same.
+	Repeated SetAside = "repeated"
 	// Queued: it had to wait for another call, and was made again alone.
 	Queued SetAside = "queued"
 	// PastLastPage: it followed a nextCursor of "", and got nothing that was not listed already.
@@ -144,7 +148,8 @@ const (
 	Unreachable FailureKind = "unreachable"
 	// Guarded: our dial guard refused the address.
 	Guarded FailureKind = "guarded"
-	// Halted: the run was stopped, by a limit or by the user. It says nothing about this request.
+	// Halted: passmcp gave the exchange up, because the run was stopped or the answer was not the server's to that
+	// request. It says nothing about the request.
 	Halted FailureKind = "halted"
 )
 

@@ -45,6 +45,8 @@ const (
 	ServerMetadata     Label = "server-metadata"
 	// DefaultEndpoint is a GET of a path that clients of 2025-03-26 fall back on.
 	DefaultEndpoint Label = "default-endpoint"
+	// BesideIdle is an OPTIONS that is sent while another connection is open and silent.
+	BesideIdle Label = "beside-idle"
 	// MissingPage is a GET of a path that does not exist, for its error page.
 	MissingPage Label = "missing-page"
 	// ClientMetadata is a client ID metadata document, fetched or read from a file.

@@ -5,6 +5,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/mcp/cause"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -47,6 +48,11 @@ func judgeList(list mcp.List, severity result.Severity) func(*check.Report) {
 			switch count += int(items.Get("#").Int()); {
 			case !s.Declares(list.Capability) && count == 0:
 				r.Absent(check.NotApplicable("the server declares no %s", list.Capability))
+			case page.IsDenial(), cause.IsSetUp(page.Reply().Get("error").Raw):
+				r.Skip(page, "the list needs something that this run lacks: %s got %s", list.Method, page.OutcomeInWords())
+			case page.Refused() && !page.HasCode(mcp.MethodNotFound):
+				r.Fail(severity, page, "%s got %s; expected an array of %s", list.Method, page.OutcomeInWords(), list.Member).
+					Fix("Read the server's log, and mend the handler of %s.", list.Method)
 			case !items.IsArray():
 				r.Fail(severity, page, "%s got %s; expected an array of %s", list.Method, page.Outcome(), list.Member)
 			case mcp.HasUnusableCursor(page.Result()) && r.JudgesShapes():

@@ -31,6 +31,8 @@ type Case struct {
 	Subject, Detail string
 	// Incomplete says that the bad server cannot be checked to the end.
 	Incomplete bool
+	// Blocked, if set, is a part of the sentence that says why.
+	Blocked string
 
 	// Good must cause no defect, and the check must judge it. Nil is the unchanged server.
 	Good fakeserver.Option
@@ -111,7 +113,7 @@ func (c Case) checkBad(t *testing.T, report *result.Report) {
 		}
 	}
 	NoDefects(t, report, append([]string{c.ID}, c.Also...)...)
-	if report.Complete == c.Incomplete {
+	if report.Complete == c.Incomplete || !strings.Contains(report.Blocked, c.Blocked) {
 		t.Errorf("complete is %v; blocked: %s", report.Complete, report.Blocked)
 	}
 }

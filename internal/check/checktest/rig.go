@@ -56,6 +56,8 @@ type Rig struct {
 	Host string
 	// Hosts maps each name to the address that it seems to have. Every connection is in fact made to loopback.
 	Hosts map[string]string
+	// Listener, if set, changes how the server takes connections.
+	Listener func(net.Listener) net.Listener
 	// Down stops the server before it is probed.
 	Down bool
 }
@@ -129,6 +131,9 @@ func start(t testing.TB, setup Setup, child childSpec, option fakeserver.Option,
 	Rigs(change)(r)
 	if r.Host != "" {
 		r.Target.URL.Host = net.JoinHostPort(r.Host, r.Target.URL.Port())
+	}
+	if r.Listener != nil {
+		listening.Listener = r.Listener(listening.Listener)
 	}
 	listening.Config.Handler, listening.Config.ErrorLog = r.Server.Handler(), log.New(io.Discard, "", 0)
 	if listening.TLS = r.TLS; r.TLS != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/mcp/cause"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
@@ -25,6 +26,13 @@ var _ = check.Declare(check.Check{
 			r.Critical(e, "initialize got %s, and server/discover did not offer 2026-07-28; expected one of the two to work", e.Outcome())
 		case e.Failed(record.Halted):
 			r.Skip(e, "the run stopped first")
+		case cause.IsSetUp(stderrOf(r, e.Connection) + "\n" + e.Reply().Get("error.message").Str):
+			r.Skip(e, "the server lacks something that it needs to start: initialize got %s%s", e.Outcome(), quotedStderr(r, e.Connection))
+		case e.IsInterrupted():
+			r.Skip(e, "initialize got %s, which may be a gateway's answer", e.OutcomeInWords())
+		case e.Failed(record.Closed) && r.Target.IsStdio():
+			r.Critical(e, "initialize got %s; expected a result%s", e.Outcome(), quotedStderr(r, e.Connection)).
+				Fix("Run the command by hand, and mend what makes it exit.")
 		case e.HasResult():
 			r.Critical(e, "initialize answered with protocol version %q; expected a published one", e.Result().Get("protocolVersion"))
 		default:
@@ -45,9 +53,16 @@ func lastContact(e *check.Evidence) ([]record.Noted[record.Contact], check.Absen
 
 // quotedStderr quotes the stderr of a stdio server, which is where it says why it did not start.
 func quotedStderr(r *check.Report, connection int) string {
+	if stderr := stderrOf(r, connection); stderr != "" {
+		return "; its stderr: " + excerpt.Of(strings.Join(strings.Fields(stderr), " "), 600)
+	}
+	return ""
+}
+
+func stderrOf(r *check.Report, connection int) string {
 	for _, exit := range record.ExitFact.All(r.Record) {
-		if exit.Event.Connection == connection && exit.Value.Stderr != "" {
-			return "; its stderr: " + excerpt.Of(strings.Join(strings.Fields(exit.Value.Stderr), " "), 600)
+		if exit.Event.Connection == connection {
+			return exit.Value.Stderr
 		}
 	}
 	return ""

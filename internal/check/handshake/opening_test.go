@@ -11,15 +11,23 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
+func exitingWith(words string) fake.Option {
+	return func(s *fake.Server) {
+		s.OnStart = func() {
+			fmt.Fprintln(os.Stderr, words)
+			os.Exit(1)
+		}
+	}
+}
+
 var _ = ct.Add(
 	ct.Case{
-		ID: "handshake.initialize", Name: "exits", Want: "critical", Detail: "DATABASE_URL is not set", Incomplete: true, On: []ct.Setup{ct.Stdio},
-		Bad: func(s *fake.Server) {
-			s.OnStart = func() {
-				fmt.Fprintln(os.Stderr, "DATABASE_URL is not set")
-				os.Exit(1)
-			}
-		},
+		ID: "handshake.initialize", Name: "exits", Want: "critical", Detail: "SyntaxError", Incomplete: true, On: []ct.Setup{ct.Stdio},
+		Bad: exitingWith("SyntaxError: Unexpected token"),
+	},
+	ct.Case{
+		ID: "handshake.initialize", Name: "lacks-a-variable", Want: "skip", Detail: "DATABASE_URL is not set", Incomplete: true, On: []ct.Setup{ct.Stdio},
+		Bad: exitingWith("DATABASE_URL is not set"), Blocked: "it wrote: DATABASE_URL is not set; pass the variable on with --stdio-env DATABASE_URL",
 	},
 	ct.Case{
 		ID: "handshake.initialize", Name: "unpublished", Want: "critical", Detail: `"1.0"`, Incomplete: true, On: []ct.Setup{ct.Stdio},

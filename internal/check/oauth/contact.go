@@ -27,6 +27,10 @@ var _ = check.Declare(check.Check{
 			r.Pass(e, "a session opens without credentials")
 		case e.Status == 401:
 			r.Pass(e, "a request without credentials got HTTP 401")
+		case e.IsInterrupted():
+			r.Skip(e, "the opening request got %s, which may be a gateway's answer", e.OutcomeInWords())
+		case e.Status >= 500 && r.Target.AuthMode == "none":
+			r.Critical(e, "the opening request got %s; expected an MCP result or HTTP 401", e.OutcomeInWords()).Fix("Read the server's log, and catch the error there.")
 		case c.Value.Denied, r.Target.AuthMode != "none" && e.Status != 0:
 			r.Warn(e, "a request without credentials got %s; expected HTTP 401, which starts a client's login", e.Outcome())
 		default:

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -59,6 +60,8 @@ var _ = check.Declare(check.Check{
 		case len(sessions) == 0 && len(exits) > 0 && exits[0].Value.Early:
 			// The handshake's check takes the points.
 			r.Info(l.Cite().And(exits[0]), "the command started, and ended (%s) before a session was open", exits[0].Value.Status)
+		case len(record.OneProcessFact.All(r.Record)) > 0:
+			r.Info(l, "the command started; a second process cannot run beside the first, so they were run one at a time")
 		default:
 			r.Pass(l, "the command started")
 		}
@@ -85,10 +88,11 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(sessionExits, func(r *check.Report, e exit) {
 		if e.Value.Early {
 			cited, cause := e.Cite(), ""
+			var culprit *record.Event
 			if lost, ok := whyLost(r, e); ok {
-				cited, cause = cited.And(lost), ", and "+lost.Value
+				cited, cause, culprit = cited.And(lost), ", and "+lost.Value, r.Event(lost.Event.After)
 			}
-			r.Major(cited, "the process ended in mid-run (%s)%s; expected it to wait for the end of its input%s", e.Value.Status, cause, stderrNote(r, e))
+			view.AdviseOnLoss(r.Major(cited, "the process ended in mid-run (%s)%s; expected it to wait for the end of its input%s", e.Value.Status, cause, stderrNote(r, e)), culprit)
 		}
 	}),
 })

@@ -67,6 +67,8 @@ var _ = check.Declare(check.Check{
 		switch origin := twinOf(r, probes.ForeignOrigin, e); {
 		case e.Failed(record.TimedOut):
 			r.Major(e, "%s got %s; expected HTTP 403", what, e.Outcome())
+		case e.Status >= 500, !e.HasResult() && !e.Refused():
+			r.Skip(e, "%s got %s, which does not show whether it is refused", what, e.Outcome())
 		case !e.HasResult():
 			r.Pass(e, "%s got %s", what, e.Outcome())
 		case origin != nil && origin.HasResult():

@@ -53,3 +53,14 @@ var _ = ct.Add(
 	forPages("session", "Expose-Headers", withCORS("*", "", http.StatusNoContent)),
 	forPages("preflight", "HTTP 401", withCORS("*", "*", http.StatusUnauthorized)),
 )
+
+var _ = ct.Add(ct.Case{
+	ID: "protocol.host", Name: "breaks", Want: "skip", Detail: "HTTP 500",
+	Bad: fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Host == "passmcp-probe.invalid" {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}),
+})

@@ -82,7 +82,7 @@ var _ = ct.Add(
 			return emptyResult
 		})),
 	},
-	ct.Case{ID: "protocol.unknown_method", Name: "hangs-up", Want: "major", Detail: "closed the connection", Bad: onUnknownMethod(hangUp)},
+	ct.Case{ID: "protocol.unknown_method", Name: "hangs-up", Want: "skip", Detail: "closed the connection", Bad: onUnknownMethod(hangUp)},
 	ct.Case{
 		ID: "protocol.invalid_request", Want: "warn", On: everyTransport,
 		Bad: fake.When(func(call *fake.Call) bool { return call.Message.Get("jsonrpc").Str == "1.0" }, fake.Always(emptyResult)),

@@ -43,13 +43,15 @@ func newestAgreed(r *check.Report) string {
 	return sessions[len(sessions)-1].Revision
 }
 
-// reopened is the control of a connection's first request: a later connection of that generation opened.
+// reopened is the control of a connection's first request: the next connection of that generation opened.
 func reopened(r *check.Report, first *record.Event) bool {
 	label := record.Initialize
 	if mcp.Stateless.In(first.Revision) {
 		label = record.Discover
 	}
-	return slices.ContainsFunc(r.Labelled(label), func(e *record.Event) bool { return e.Seq > first.Seq && e.HasResult() })
+	openings := r.Labelled(label)
+	next := slices.IndexFunc(openings, func(e *record.Event) bool { return e.Seq > first.Seq })
+	return next >= 0 && openings[next].HasResult()
 }
 
 // neverStarted reports that a process ended for a reason other than its first request, such as a lock.

@@ -141,7 +141,7 @@ var _ = check.Declare(check.Check{
 		}
 		sessions, _ := check.Sessions(r.Evidence)
 		for _, claimed := range s.Answer.Result().Get("supportedVersions").Array() {
-			if mcp.Handshake.In(claimed.Str) && len(sessions) == 1 {
+			if mcp.Handshake.In(claimed.Str) && len(sessions) == 1 && refusesHandshake(r, s) {
 				r.Warn(s, "supportedVersions lists a handshake revision, but initialize did not succeed")
 			}
 		}
@@ -154,4 +154,11 @@ var _ = check.Declare(check.Check{
 // acceptsAnyMethod reports what protocol.unknown_method finds, which explains much else.
 func acceptsAnyMethod(r *check.Report) bool {
 	return slices.ContainsFunc(r.Answers(probes.UnknownMethod), (*record.Event).HasResult)
+}
+
+// refusesHandshake reports whether the server itself answered the initialize that was sent beside a session's opening.
+func refusesHandshake(r *check.Report, s check.Session) bool {
+	return slices.ContainsFunc(r.Labelled(record.Initialize), func(e *record.Event) bool {
+		return e.Identity == s.Answer.Identity && !e.IsInterrupted()
+	})
 }

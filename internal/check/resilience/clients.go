@@ -22,10 +22,12 @@ var _ = check.Declare(check.Check{
 		case second.Value.Opened:
 		case e.Failed(record.Halted):
 			r.Skip(second, "the run had stopped")
+		case e.IsInterrupted() && e.Status >= 300:
+			r.Skip(second, "%s got %s, which may be a gateway's answer", e.RPC.Method, e.OutcomeInWords())
 		case second.Value.AfterEnd:
 			r.Major(second, "after the first session was deleted, %s got %s; expected a new session", e.RPC.Method, e.Outcome())
 		default:
-			r.Warn(second, "while one client was connected, another's %s got %s; expected a result", e.RPC.Method, e.Outcome())
+			r.Major(second, "while one client was connected, another's %s got %s; expected a result", e.RPC.Method, e.Outcome())
 		}
 	}),
 })

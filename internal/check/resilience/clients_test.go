@@ -86,7 +86,7 @@ var _ = ct.Add(
 		ID: "resilience.crossed_replies", Want: "critical", Detail: "got the reply to the other's", On: []ct.Setup{ct.HTTP, ct.SSE},
 		Bad: swappingReplies, BadRig: ct.Rigs(onlyResilience, withPerformance),
 	},
-	ct.Case{ID: "resilience.second_client", Name: "at-once", Want: "warn", Bad: admitting(1, true), BadRig: onlyResilience, Good: admitting(2, true), GoodRig: onlyResilience},
+	ct.Case{ID: "resilience.second_client", Name: "at-once", Want: "major", Bad: admitting(1, true), BadRig: onlyResilience, Good: admitting(2, true), GoodRig: onlyResilience},
 	ct.Case{ID: "resilience.second_client", Name: "ever", Want: "major", Detail: "was deleted", Bad: admitting(1, false), BadRig: onlyResilience},
 	ct.Case{
 		ID: "resilience.stateless", Name: "needs-discover", Want: "major", Detail: "first request", On: []ct.Setup{ct.StatelessStdio},

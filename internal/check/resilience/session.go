@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
+	"github.com/passmcp/passmcp-action/internal/check/view"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
@@ -42,7 +43,7 @@ var _ = check.Declare(check.Check{
 		case e.Failed(record.Closed) && r.Target.IsStdio():
 			r.Absent(check.NotApplicable("the process has ended, which stdio.alive reports"))
 		case isLost:
-			r.Major(e, "%s: the next request got %s; expected a reply", lost, e.Outcome())
+			view.AdviseOnLoss(r.Major(e, "%s: the next request got %s; expected a reply", lost, e.OutcomeInWords()), r.Event(e.After))
 		case e.Failure != nil, e.Status >= 500:
 			r.Major(e, "a last %s got %s; expected a reply", e.RPC.Method, e.Outcome())
 		}
@@ -59,3 +60,19 @@ func lastCalls(e *check.Evidence) ([]*record.Event, check.Absence) {
 	}
 	return events, absence
 }
+
+var _ = check.Declare(check.Check{
+	ID: "resilience.shared_sessions", Phase: settings.Resilience, Passive: true,
+	Title: "A session is known to every request",
+	Basis: check.Must(check.MCP(mcp.Rev20251125, "basic/transports#session-management")), Revisions: mcp.With(mcp.Handshake),
+	Why: "A 404 tells a client that its session has ended. Behind a load balancer, each replica that did not open the session says so.",
+	Fix: "Keep sessions in a store that all replicas share, route each session to one replica, or issue no session ids.",
+	Run: func(r *check.Report) {
+		for _, split := range record.ReplicasFact.All(r.Record) {
+			unknown, served := r.Event(split.Value.Unknown), r.Event(split.Value.Served)
+			r.Major(unknown.Cite().And(served), "a session id got HTTP 404 and then worked again, so sessions are not shared between replicas; expected every request to be served")
+		}
+		withID := check.Sessions.Where(func(s check.Session) bool { return s.HasID }, check.NotApplicable("the server issues no session id"))
+		check.Each(withID, func(r *check.Report, s check.Session) { r.Pass(s, "the session did not come and go") })(r)
+	},
+})

@@ -30,7 +30,7 @@ func downAfterFirstToolCall(s *fake.Server) {
 		down.Store(down.Load() || call.Params.Get("name").Str == "find_book")
 		return next()
 	})(s)
-	fake.On("ping", func(_ *fake.Call, next func() fake.Reply) fake.Reply {
+	fake.When(func(call *fake.Call) bool { return call.Method != "tools/call" }, func(_ *fake.Call, next func() fake.Reply) fake.Reply {
 		if down.Load() {
 			return fake.Reply{Status: http.StatusBadGateway}
 		}
@@ -38,7 +38,29 @@ func downAfterFirstToolCall(s *fake.Server) {
 	})(s)
 }
 
-var _ = ct.Add(ct.Case{ID: "resilience.still_serving", Want: "major", Detail: "HTTP 502", Bad: downAfterFirstToolCall}, ct.Case{
+var _ = ct.Add(ct.Case{ID: "resilience.still_serving", Want: "major", Detail: "HTTP 502", Incomplete: true, Bad: downAfterFirstToolCall}, ct.Case{
 	ID: "resilience.session_reinit", Want: "minor", Detail: "HTTP 400",
 	Bad: answeringEndedSessions(http.StatusBadRequest), Good: answeringEndedSessions(http.StatusNotFound),
 })
+
+// forgetting answers 404 to those requests in a session that reach a replica which does not know it.
+func forgetting(reachesOther func(turn int32) bool) fake.Option {
+	var turns atomic.Int32
+	return fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Header.Get("Mcp-Session-Id") != "" && reachesOther(turns.Add(1)) {
+			next = http.NotFoundHandler()
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+var _ = ct.Add(
+	ct.Case{
+		ID: "resilience.shared_sessions", Name: "in turn", Want: "major", Detail: "not shared between replicas", Incomplete: true,
+		Bad: forgetting(func(turn int32) bool { return turn%2 == 1 }), Good: forgetting(func(turn int32) bool { return turn == 2 }),
+	},
+	ct.Case{
+		ID: "resilience.shared_sessions", Name: "from mid-run", Want: "major", Incomplete: true,
+		Bad: forgetting(func(turn int32) bool { return turn > 8 && turn%3 != 0 }),
+	},
+)

@@ -31,6 +31,8 @@ type Request struct {
 	// ID is the JSON of an id of the sender's own choice.
 	ID           string
 	Notification bool
+	// Once says that the request may change something, and so is not sent again to confirm its answer.
+	Once bool
 	// Progress asks for progress, with a token that no other request has.
 	Progress bool
 	// Frame is sent in place of the message. It is taken for one whose id the server cannot read, unless ID is set.

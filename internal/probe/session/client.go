@@ -45,6 +45,10 @@ type Client struct {
 	answering       sync.WaitGroup
 	closing         sync.Once
 	closed          atomic.Bool
+	// ended says that we have asked the server to end the session.
+	ended atomic.Bool
+	// forgotten says that the server no longer knows the session. The server's access.checking guards it.
+	forgotten bool
 }
 
 // state is the part of a client that changes as it opens.
@@ -182,5 +186,7 @@ func (c *Client) Close() {
 // EndSession asks the server to forget the session. The client keeps the id while then runs, and drops it afterwards.
 func (c *Client) EndSession(then func(deleted Reply)) {
 	defer c.update(func(now *state) { now.sessionID = "" })
+	c.ended.Store(true)
+
 	then(c.Send(message.WithoutBody(record.EndSession, http.MethodDelete)))
 }

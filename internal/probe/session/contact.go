@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
-	"github.com/passmcp/passmcp-action/internal/probe/message"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -21,6 +20,8 @@ type Contact struct {
 	Sessions []*Client
 	// Decisive is the exchange that shows the outcome best.
 	Decisive Reply
+	// Waiting is the older revision of a dual server that runs once at a time. It has no session yet.
+	Waiting string
 }
 
 // Opened reports whether any connection came of the attempt.
@@ -49,6 +50,14 @@ func (s *Server) Connect(identity record.Identity) *Contact {
 		s.connectProcess(k)
 	} else {
 		s.connectHTTP(k, identity)
+		// A server that takes one client at a time may be busy with the stranger's session.
+		if stranger := s.contacts[record.Anonymous]; identity == record.User && !k.Opened() && !k.Denied() && stranger != nil && stranger.Opened() {
+			for _, c := range stranger.Sessions {
+				c.Close()
+			}
+			k = &Contact{}
+			s.connectHTTP(k, identity)
+		}
 	}
 	s.contacts[identity] = k
 	s.Add(record.ContactFact.Note(record.Contact{Identity: identity, Opened: k.Opened(), Denied: k.Denied(), Decisive: k.Decisive.Seq}))
@@ -66,6 +75,12 @@ func (s *Server) connectHTTP(k *Contact, identity record.Identity) {
 			time.AfterFunc(discoverGrace+2*initialized.Timings.Total, func() { stop(wire.ErrEnough) })
 		}
 	})
+	// What kept one generation out while the other opened may have been a moment's fault.
+	if older.IsOpen() && (discovered.IsDenial() || discovered.Retries != 0 && discovered.Status == 0 && discovered.Failure == nil) {
+		discovered = askAgain(discovered, modern, func() Reply { return modern.Discover(s.Within(ShortLimit), record.Discover) })
+	} else if modern.IsOpen() && initialized.IsDenial() {
+		initialized = askAgain(initialized, older, older.negotiate)
+	}
 	k.consider(modern, discovered)
 	k.consider(older, initialized)
 	if k.Opened() || k.Denied() || initialized.Status < 400 || initialized.Status >= 500 {
@@ -80,58 +95,11 @@ func (s *Server) connectHTTP(k *Contact, identity record.Identity) {
 	}
 }
 
-// connectProcess asks a second process about the newer generation. Some servers exit on any first request but
-// initialize, and others keep to the generation that they first hear.
-func (s *Server) connectProcess(k *Contact) {
-	first := s.takeSpare()
-	initialized := first.negotiate()
-	if !initialized.Failed(record.TimedOut, record.Halted) {
-		s.discoverInProcess(k, initialized.Timings.Total)
+// askAgain makes a second attempt to open a client.
+func askAgain(first Reply, c *Client, open func() Reply) Reply {
+	second := open()
+	if second.Retries, first.SetAside = first.Seq, record.Repeated; c.IsOpen() {
+		first.SetAside = record.Transient
 	}
-	k.consider(first, initialized)
-	if !first.IsOpen() {
-		first.Close()
-	}
-}
-
-func (s *Server) discoverInProcess(k *Contact, startUp time.Duration) {
-	c, err := s.startProcess()
-	if err != nil {
-		return
-	}
-	answer, pinged := c.discoverOrPing(2*startUp + discoverGrace/2)
-	// The ping is of the older generation, and some dual servers keep to that from then on.
-	if pinged && c.IsOpen() {
-		c.Close()
-		if c, err = s.startProcess(); err != nil {
-			return
-		}
-		answer = c.Discover(s.ctx, record.Discover)
-	}
-	switch k.consider(c, answer); {
-	case c.IsOpen():
-	case answer.Reply().Exists():
-		s.keepSpare(c)
-	default:
-		c.Close()
-	}
-}
-
-// discoverOrPing sends a ping behind server/discover, so that a server which ignores it need not be waited for.
-func (c *Client) discoverOrPing(delay time.Duration) (answer Reply, pinged bool) {
-	// The first process has shown how long an answer takes, so one that ignores the ping too is not given the whole limit.
-	ctx, stop := context.WithCancelCause(c.Server.Within((5 * delay).Round(time.Second)))
-	Together(func() {
-		defer stop(wire.ErrEnough)
-		answer = c.Discover(ctx, record.Discover)
-	}, func() {
-		if pinged = wire.Sleep(ctx, delay) == nil; !pinged {
-			return
-		}
-		ping := message.Request{Label: record.Fence, Method: "ping", ID: `"fence"`, Frame: []byte(`{"jsonrpc":"2.0","id":"fence","method":"ping"}`)}
-		if c.SendContext(ctx, ping).Reply().Exists() && wire.Sleep(ctx, discoverGrace/2) == nil {
-			stop(wire.ErrEnough)
-		}
-	})
-	return answer, pinged
+	return second
 }

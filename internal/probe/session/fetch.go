@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"net/url"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/probe/observe"
@@ -29,7 +30,7 @@ type Fetch struct {
 	Follows bool
 }
 
-// Fetch makes a request outside MCP and logs it. As with MCP's own, a 429 says nothing of the request.
+// Fetch makes a request outside MCP and logs it. Its answer is confirmed as those of MCP are.
 func (s *Server) Fetch(ctx context.Context, f Fetch) Reply {
 	out := wire.Request{Method: cmp.Or(f.Verb, http.MethodGet), URL: f.URL, Body: f.Body}
 	out.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {s.userAgent()}}
@@ -38,7 +39,7 @@ func (s *Server) Fetch(ctx context.Context, f Fetch) Reply {
 	if f.Follows {
 		send = s.HTTP.FetchPublic
 	}
-	for try, earlier := 1, 0; ; try++ {
+	attempt := func(earlier int) Reply {
 		event := s.Add(&record.Event{Kind: record.Exchange, Label: f.Label, Phase: f.Phase, Retries: earlier})
 		raw := send(ctx, out)
 		head := *raw
@@ -49,13 +50,20 @@ func (s *Server) Fetch(ctx context.Context, f Fetch) Reply {
 			kept.Text = excerpt.Of(kept.Text, maxPageLength)
 			event.ResponseBytes, event.Received = len(body), []record.Body{kept}
 		}
-		if raw.Status != http.StatusTooManyRequests || try == maxThrottledTries {
-			return Reply{event, raw}
-		}
-		event.SetAside, earlier = record.Throttled, event.Seq
-		backOff(ctx, event, try)
+		return Reply{event, raw}
 	}
+	address, err := url.Parse(f.URL)
+	answer, _ := s.confirm(attempts{
+		send: attempt, once: f.Label == record.Register,
+		// Nothing need listen at a place that the server has only named.
+		doubts:  func(answer Reply) bool { return isBroken(answer.Event) && !answer.Failed(record.Unreachable) },
+		mayStop: err == nil && wire.Origin(address) == wire.Origin(s.Target.URL),
+	})
+	return answer
 }
+
+// KeptAlive reports whether the server left the connection open.
+func (p Reply) KeptAlive() bool { return p.raw.KeptAlive }
 
 // Body returns the body of an exchange outside MCP, as the server sent it.
 func (p Reply) Body() []byte {

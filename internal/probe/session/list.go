@@ -23,7 +23,7 @@ func (e *PageError) Error() string {
 	if e.Answer.HasResult() {
 		return e.List.Method + " answered without an array of " + e.List.Member
 	}
-	return fmt.Sprintf("page %d of %s could not be read: %s got %s", e.Page, e.List.Method, record.Reference(e.Answer.Seq), e.Answer.Outcome())
+	return fmt.Sprintf("page %d of %s could not be read: %s got %s", e.Page, e.List.Method, record.Reference(e.Answer.Seq), e.Answer.OutcomeInWords())
 }
 
 // List reads a list to its end, declared or not. With an error it returns the items so far.

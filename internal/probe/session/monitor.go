@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -92,11 +91,11 @@ func (m *monitor) isLost() bool { return m.lost.Err() != nil }
 
 // exchange makes an exchange and fills in its event, unless the server is gone.
 func (c *Client) exchange(ctx context.Context, event *record.Event, out wire.Request) Reply {
-	s, m, transport := c.Server, c.activeMonitor(), c.state().transport
+	s, m := c.Server, c.activeMonitor()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if m == nil || event.Label == record.AliveCheck || c.closed.Load() && !m.isLost() {
-		return s.fill(event, out, transport.Send(ctx, out))
+		return c.transmit(ctx, event, out)
 	}
 	m.checking.Lock()
 	lost := m.isLost()
@@ -111,11 +110,22 @@ func (c *Client) exchange(ctx context.Context, event *record.Event, out wire.Req
 	if method := event.RPC.Method; method != "" && method != "subscriptions/listen" {
 		defer m.track(event)()
 	}
-	answer := s.fill(event, out, transport.Send(ctx, out))
+	answer := c.transmit(ctx, event, out)
 	if m.looksGone(c, answer) {
 		m.examine(event)
 	} else if answer.Failed(record.Halted) {
 		m.blame(event)
+	}
+	return answer
+}
+
+// transmit makes the exchange. A 404 in a live session is looked into before the session is taken for lost.
+func (c *Client) transmit(ctx context.Context, event *record.Event, out wire.Request) Reply {
+	now := c.state()
+	answer := c.Server.fill(event, out, now.transport.Send(ctx, out))
+	inLiveSession := now.sessionID != "" && out.Header.Get("Mcp-Session-Id") == now.sessionID && event.Identity == c.Identity && event.After == 0
+	if answer.Status == http.StatusNotFound && inLiveSession && event.RPC.Method != "" && event.Label != record.AliveCheck && !answer.HasCode(mcp.MethodNotFound) {
+		c.checkReplicas()
 	}
 	return answer
 }
@@ -151,8 +161,7 @@ func (m *monitor) looksGone(c *Client, answer Reply) bool {
 		inLiveSession := c.state().sessionID != "" && slices.Contains(m.sessions, c) && answer.Phase != settings.Resilience
 		return inLiveSession && answer.IsPlain()
 	}
-	isPage := answer.Status == http.StatusOK && answer.RPC.ID != nil && answer.MediaType() == "text/html" && !answer.Reply().Exists()
-	return isPage || answer.Failed(record.TimedOut, record.Closed, record.Unreachable) || answer.Status >= http.StatusInternalServerError
+	return answer.IsPage() || answer.Failed(record.TimedOut, record.Closed, record.Unreachable) || answer.Status >= http.StatusInternalServerError && !isBusy(answer.Event)
 }
 
 // examine asks whether the server is alive after an exchange broke off. If not, that exchange says nothing of its request.
@@ -217,14 +226,31 @@ func (m *monitor) ask(c *Client) (liveness Reply, gone bool) {
 func (m *monitor) declareLost(last Reply, suspects []*record.Event) {
 	var names []string
 	for _, e := range suspects[:min(len(suspects), maxSuspected)] {
-		names = append(names, fmt.Sprintf("%s (%s)", record.Reference(e.Seq), strings.TrimSpace(cmp.Or(e.RPC.Method, string(e.Label))+" "+e.Subject)))
+		names = append(names, e.Name())
 	}
-	reason := "the server stopped answering at " + strings.Join(names, " or ")
+	cause, reason := suspects[0].Seq, "the server stopped answering at "+strings.Join(names, " or ")
+	// A valid request that only tests what an earlier one did is not itself the cause.
+	if cancelled := m.cancelledBefore(suspects[0]); cancelled != nil {
+		cause, reason = cancelled.Seq, "the server stopped answering after the cancellation of "+cancelled.Name()
+	} else if last.Status >= http.StatusInternalServerError && !last.IsInterrupted() {
+		reason = "the server broke at " + strings.Join(names, " or ")
+	}
 	if m.expendable {
 		m.culprit = suspects[0]
 	} else {
-		last.After = suspects[0].Seq
+		last.After = cause
 		record.LostFact.Set(&last.Facts, reason)
 	}
-	m.lose(errors.New(reason + ": the next request got " + last.Outcome()))
+	m.lose(fmt.Errorf("%s: the next request got %s; read the server's log from there on", reason, last.OutcomeInWords()))
+}
+
+// cancelledBefore returns the cancellation whose effect a request was to test, or nil.
+func (m *monitor) cancelledBefore(e *record.Event) *record.Event {
+	if e.After == 0 {
+		return nil
+	}
+	if earlier := m.sessions[0].Server.Log.Events()[e.After-1]; earlier.Label == record.Abandoned || earlier.Label == record.Cancel {
+		return earlier
+	}
+	return nil
 }

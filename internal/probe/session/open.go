@@ -82,10 +82,19 @@ func (c *Client) negotiate() Reply {
 
 // openStream makes the GET of the HTTP+SSE transport. The client has a transport afterwards if the server speaks it.
 func (c *Client) openStream() Reply {
+	answer, _ := c.Server.confirm(attempts{
+		send: c.tryStream, opening: true, mayStop: true,
+		doubts: func(answer Reply) bool { return isBroken(answer.Event) },
+	})
+	return answer
+}
+
+func (c *Client) tryStream(earlier int) Reply {
+
 	s := c.Server
 	out := wire.Request{URL: s.Target.URL.String(), Header: s.Headers(c.Identity)}
 	out.Header.Set("Accept", "text/event-stream")
-	event := s.Add(&record.Event{Kind: record.Exchange, Label: record.OpenStream, Connection: c.Number, Identity: c.Identity})
+	event := s.Add(&record.Event{Kind: record.Exchange, Label: record.OpenStream, Connection: c.Number, Identity: c.Identity, Retries: earlier})
 	stream, exchange := wire.OpenSSE(s.ctx, s.HTTP, out, c.unsolicited)
 	if stream != nil {
 		if endpoint, err := url.Parse(stream.Endpoint); err == nil {
@@ -102,6 +111,9 @@ func (c *Client) openStream() Reply {
 // can be made.
 func (c *Client) Unopened() *Client {
 	var other *Client
+	if c.Server.oneProcess && c.Server.isRunning() {
+		return nil
+	}
 	if c.kind != mcp.Stdio {
 		if other = c.Server.newClient(c.Identity, c.kind); c.kind == mcp.SSE {
 			other.openStream()

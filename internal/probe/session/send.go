@@ -3,12 +3,10 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -18,14 +16,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
-
-const (
-	maxThrottledTries = 4
-	// ThrottleDelay is the first wait after a 429 that names none. It doubles.
-	ThrottleDelay = 500 * time.Millisecond
-)
-
-var errThrottled = errors.New("the server kept answering 429 Too Many Requests; lower --rps, or raise its limit for this client")
 
 // Reply is a logged exchange, with what the record may not keep of it.
 type Reply struct {
@@ -46,7 +36,7 @@ func (p Reply) FullResult() gjson.Result {
 	return gjson.Result{}
 }
 
-// Send sends a request and logs the exchange. A 429 says nothing of the request, so it waits and sends it again.
+// Send sends a request and logs the exchange. It returns the last attempt, if the answer had to be confirmed.
 func (c *Client) Send(q message.Request) Reply { return c.send(c.Server.ctx, q, nil) }
 
 // SendContext is Send under a context that derives from the server's.
@@ -54,31 +44,9 @@ func (c *Client) SendContext(ctx context.Context, q message.Request) Reply {
 	return c.send(ctx, q, nil)
 }
 
-// SendOnce is SendContext that takes a 429 for the answer.
+// SendOnce is SendContext that takes the first answer, whatever it is.
 func (c *Client) SendOnce(ctx context.Context, q message.Request) Reply {
 	return c.sendOnce(ctx, q, nil)
-}
-
-// send calls onSent, if it is set, once the frame is written or the response headers are in.
-func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Reply {
-	for try := 1; ; try++ {
-		answer := c.sendOnce(ctx, q, onSent)
-		if answer.Status != http.StatusTooManyRequests {
-			return answer
-		}
-		if answer.SetAside, q.Retries = record.Throttled, answer.Seq; try == maxThrottledTries {
-			c.Server.halt(errThrottled)
-			return answer
-		}
-		backOff(c.Server.ctx, answer.Event, try)
-	}
-}
-
-// backOff waits after a 429 that names no time. One that does is obeyed by the transport.
-func backOff(ctx context.Context, throttled *record.Event, try int) {
-	if _, named := wire.RetryAfter(throttled.ResponseHeaders.Get("Retry-After"), time.Now()); !named {
-		_ = wire.Sleep(ctx, ThrottleDelay<<(try-1)) // the next try sees a halt
-	}
 }
 
 func (c *Client) sendOnce(ctx context.Context, q message.Request, onSent func()) Reply {
@@ -97,7 +65,9 @@ func (c *Client) sendOnce(ctx context.Context, q message.Request, onSent func())
 	if s.Add(event); s.Watcher != nil && !q.Notification {
 		defer s.Watcher.During(event)()
 	}
-	return c.exchange(ctx, event, out)
+	answer := c.exchange(ctx, event, out)
+	s.access.note(answer.Event, c.isOwn(q))
+	return answer
 }
 
 // build turns a request into the bytes and headers that the client's revision and transport call for.
@@ -180,6 +150,9 @@ func (s *Server) fill(event *record.Event, out wire.Request, exchange *wire.Exch
 			Raw: raw, Method: event.RPC.Method, ID: event.RPC.ID, Revision: event.Revision,
 			AfterContent: s.askedForContent.Load(), Capture: s.Settings.CaptureBodies,
 		}))
+	}
+	if event.Status == http.StatusTooManyRequests {
+		s.throttled.Store(true)
 	}
 	return Reply{event, exchange}
 }

@@ -52,6 +52,11 @@ type Server struct {
 	// phase holds the settings.Phase under way. Readers of shared streams log from their own goroutines.
 	phase           atomic.Value
 	askedForContent atomic.Bool
+	throttled       atomic.Bool
+	access          access
+	// oneProcess says that a stdio server cannot run twice at once.
+	oneProcess bool
+
 	// monitor watches an HTTP server. Each process has its own.
 	monitor    atomic.Pointer[monitor]
 	background sync.WaitGroup

@@ -29,6 +29,7 @@ func (u Use) IsDirect() bool { return u.IsDone() && u.First.Event == u.Last.Even
 
 // Use sends a request and sees it through its rounds or its task. Only one that is repeatable goes into further rounds.
 func (c *Client) Use(q message.Request, repeatable bool) Use {
+	q.Once = !repeatable
 	u := Use{First: c.Send(q)}
 	if u.Last = u.First; repeatable && c.Peer().Has(mcp.InputRequired) {
 		u.Last = c.playRounds(q, u.First)

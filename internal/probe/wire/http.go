@@ -53,6 +53,16 @@ func (h *HTTP) roundTripper() *http.Transport {
 	return h.transport
 }
 
+// UseOneConnection has requests wait their turn on a single connection. None may be under way.
+func (h *HTTP) UseOneConnection() {
+	h.Close()
+	h.transport = h.transport.Clone()
+	h.transport.MaxConnsPerHost = 1
+}
+
+// UsesOneConnection reports whether a stream that is held open would keep every other request waiting.
+func (h *HTTP) UsesOneConnection() bool { return h.roundTripper().MaxConnsPerHost == 1 }
+
 // Close drops the idle connections.
 func (h *HTTP) Close() { h.roundTripper().CloseIdleConnections() }
 
@@ -130,7 +140,7 @@ func (h *HTTP) startFollowing(ctx context.Context, request Request, follows func
 		if c.response, err = h.roundTrip(c, u, request); err != nil { //nolint:bodyclose // finish closes it
 			break
 		}
-		c.Status, c.ResponseHeader = c.response.StatusCode, c.response.Header
+		c.Status, c.ResponseHeader, c.KeptAlive = c.response.StatusCode, c.response.Header, !c.response.Close
 		h.obeyRetryAfter(u, c.response)
 		next, noLocation := c.response.Location()
 		if noLocation != nil {

@@ -104,11 +104,12 @@ func (s *SSE) Send(ctx context.Context, request Request) *Exchange {
 	defer s.replies.forget(w)
 	c := s.http.start(ctx, request)
 	if c.response == nil {
-		request.sent()
 		return c.finish(nil)
 	}
 	err := s.http.readDocument(c)
-	request.sent()
+	if c.Status < 300 {
+		request.sent()
+	}
 	if err == nil && w != nil && c.Status < 300 {
 		c.Received = nil // the body of an acknowledgement says nothing
 		err = s.replies.await(c.ctx, w, request, c.Exchange)

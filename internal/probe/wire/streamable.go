@@ -8,8 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/tidwall/gjson"
+
+	"github.com/passmcp/passmcp-action/internal/mcp"
 )
 
 const (
@@ -31,7 +32,9 @@ type Streamable struct {
 func (s *Streamable) Send(ctx context.Context, request Request) *Exchange {
 	request.URL = cmp.Or(request.URL, s.URL)
 	c := s.HTTP.start(ctx, request)
-	request.sent()
+	if c.response != nil && c.Status < 300 {
+		request.sent()
+	}
 	switch {
 	case c.response == nil:
 		return c.finish(nil)

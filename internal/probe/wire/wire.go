@@ -33,7 +33,7 @@ type Request struct {
 	Method, URL, Host string
 	Header            http.Header
 
-	// OnSent is called once the frame is written or, on HTTP, the response headers are in.
+	// OnSent is called once the frame is written or, on HTTP, the headers of a response that is no error are in.
 	OnSent func()
 	// OnMessage sees each JSON message of the exchange as it arrives.
 	OnMessage func(message []byte)
@@ -51,7 +51,10 @@ type Exchange struct {
 	Received [][]byte
 	// EventIDs has a digest of each id that the events of a Streamable HTTP stream had.
 	EventIDs []string
-	Failure  *record.Failure
+	// KeptAlive says that the response did not ask for its connection to be closed.
+	KeptAlive bool
+
+	Failure *record.Failure
 }
 
 // Causes for ending the context of a Send.

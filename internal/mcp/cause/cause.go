@@ -1,0 +1,51 @@
+// Package cause reads a server's own words for why it could not do something. A server that lacks a key, or whose
+// upstream is away, is in a test set-up and has no defect.
+package cause
+
+import (
+	"regexp"
+	"sync"
+)
+
+var (
+	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b`) })
+	// errorCode finds the names that look like variables and are a runtime's codes.
+	errorCode = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(ERR|ERROR|E[A-Z]{2}|MODULE|UND|SQLITE)_|_(ERROR|NOT_FOUND)$`)
+	})
+	lacking = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(required|requires|missing|unset|not (been )?(set|provided|configured|specified)|must (be (set|provided|specified)|set|provide)|` +
+			`please (set|provide|export)|set the|KeyError|needs?|no [\w ]{0,30}(provided|found|given))\b`)
+	})
+	setting = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(env(ironment)?[ -]var(iable)?s?|api[ -]?key|(access|auth|api) token|credentials)\b`)
+	})
+	line     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\n]+(\n\s+[^\n]+)?`) })
+	upstream = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(NET|HOST)UNREACH|getaddrinfo|fetch failed|no such host|` +
+			`connection (refused|reset|timed out)|(could not|cannot|unable to|failed to) (connect|resolve host|reach)|network is unreachable|` +
+			`name resolution|name or service not known|all connection attempts failed|bad credentials|invalid api[ -]?key)\b`)
+	})
+)
+
+// MissingSetting reports whether a text says that a variable or a key is lacking, and names the variable if it can.
+func MissingSetting(text string) (name string, found bool) {
+	for _, sentence := range line().FindAllString(text, 200) {
+		if !lacking().MatchString(sentence) {
+			continue
+		}
+		for _, candidate := range variable().FindAllString(sentence, -1) {
+			if !errorCode().MatchString(candidate) {
+				return candidate, true
+			}
+		}
+		found = found || setting().MatchString(sentence)
+	}
+	return "", found
+}
+
+// IsSetUp reports whether a text says that a setting is lacking, or that what the server depends on is away or rejects it.
+func IsSetUp(text string) bool {
+	_, lacks := MissingSetting(text)
+	return lacks || upstream().MatchString(text)
+}

@@ -1,0 +1,26 @@
+package cause
+
+import "testing"
+
+func TestASetUpIsToldFromADefect(t *testing.T) {
+	for _, c := range []struct {
+		text, variable string
+		setUp          bool
+	}{
+		{"Error: BRAVE_API_KEY environment variable is required", "BRAVE_API_KEY", true},
+		{"starting\nMissing required environment variables:\n  - JIRA_HOST", "JIRA_HOST", true},
+		{"Traceback (most recent call last):\n  File \"s.py\", line 1\nKeyError: 'DATABASE_URL'", "DATABASE_URL", true},
+		{"Please provide an API key.", "", true},
+		{"fetch failed", "", true},
+		{"connect ECONNREFUSED 127.0.0.1:5432", "", true},
+		{"Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'zod', which is required by main.js", "", false},
+		{"ReferenceError: MAX_ITEMS is not defined", "", false},
+		{"TypeError: run() missing 1 required positional argument: 'port'", "", false},
+		{"using LOG_LEVEL=debug\nSyntaxError: missing ) after argument list", "", false},
+		{"Cannot read properties of undefined (reading 'map')", "", false},
+	} {
+		if name, _ := MissingSetting(c.text); name != c.variable || IsSetUp(c.text) != c.setUp {
+			t.Errorf("%q: got %q and %v", c.text, name, IsSetUp(c.text))
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package probe_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+const pathToken = "shelf-token-5c1e07b9"
+
+func answering(status int, body string, header ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		for pair := range slices.Chunk(header, 2) {
+			w.Header().Set(pair[0], pair[1])
+		}
+		w.WriteHeader(status)
+		fmt.Fprint(w, body)
+	}
+}
+
+func resetting(w http.ResponseWriter, _ *http.Request) {
+	if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+		_ = conn.(*net.TCPConn).SetLinger(0)
+		_ = conn.Close()
+	}
+}
+
+// path stands in front of a server, and answers in its place at the requests from first to last.
+type path struct {
+	first, last int64
+	answer      http.HandlerFunc
+	seen        atomic.Int64
+}
+
+func (p *path) before(t *testing.T, setup ct.Setup, server fake.Option, guarded bool) *result.Report {
+	front := fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if n := p.seen.Add(1); n >= p.first && n <= p.last {
+			next = p.answer
+		}
+		next.ServeHTTP(w, r)
+	})
+	brief := func(r *ct.Rig) { r.Target.Settings.Pacing.Samples, r.Target.Settings.Pacing.Concurrency = 1, 2 }
+	if guarded {
+		return ct.Start(t, setup, fake.With(server, fake.RequiringToken(pathToken), front), ct.WithToken(pathToken), brief).Report()
+	}
+	return ct.Start(t, setup, fake.With(server, front), brief).Report()
+}
+
+// verdict is what decides the gate and the score.
+func verdict(report *result.Report) string {
+	lines := []string{fmt.Sprint(report.Complete, report.Blocked, report.Score.Total, report.Score.Grade, report.Server.Revisions, report.Execution.Exercised)}
+	for _, f := range report.Findings() {
+		if f.ID != "net.transient" && (rubric.IsDefect(f) || f.Status == result.Skip && !f.NotApplicable) {
+			lines = append(lines, fmt.Sprint(f.ID, " ", f.Subject, " ", rubric.Level(f)))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var everyPlace = flag.Bool("every-place", false, "put the usual faults at every request of a run, and not at a sample")
+
+// places returns the numbers of a run's requests, or a seeded sample of them.
+func places(count int64, sample bool) []int64 {
+	var all []int64
+	for n := range count {
+		all = append(all, n+1)
+	}
+	if !sample && *everyPlace {
+		return all
+	}
+	rand.New(rand.NewPCG(14, uint64(count))).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return all[:3]
+}
+
+var generations = []ct.Setup{ct.HTTP, ct.StatelessHTTP, ct.DualHTTP}
+
+// newestIsBroken has a fault in the newest generation alone, so that a run which loses that generation passes.
+func newestIsBroken(setup ct.Setup) fake.Option {
+	return fake.When(func(call *fake.Call) bool {
+		return call.Method == "passmcp/no-such-method" && (setup != ct.DualHTTP || mcp.Stateless.In(call.Revision))
+	}, fake.Always(fake.Reply{Result: fake.Object{}}))
+}
+
+func TestOneAnswerOfThePathAtAnyRequestChangesNoVerdict(t *testing.T) {
+	faults := []struct {
+		name   string
+		answer http.HandlerFunc
+		rare   bool
+	}{
+		{"502", answering(502, "<h1>Bad Gateway</h1>"), false},
+		{"504", answering(504, `{"message": "Endpoint request timed out"}`), false},
+		{"reset", resetting, false},
+		{"500", answering(500, "FUNCTION_INVOCATION_FAILED"), true},
+		{"503", answering(503, "Starting", "Retry-After", "0"), true},
+		{"524", answering(524, "A timeout occurred"), true},
+	}
+	for _, setup := range generations {
+		for _, guarded := range []bool{true, false} {
+			calm := &path{}
+			want := verdict(calm.before(t, setup, newestIsBroken(setup), guarded))
+			if !strings.Contains(want, "protocol.unknown_method  minor") {
+				t.Fatalf("the fault was not found: %s", want)
+			}
+			for _, fault := range faults {
+				// A run with a login sends all that one without does.
+				for _, n := range places(calm.seen.Load(), fault.rare || !guarded) {
+					t.Run(fmt.Sprintf("%s/login=%t/%s/%d", setup, guarded, fault.name, n), func(t *testing.T) {
+						t.Parallel()
+						report := (&path{first: n, last: n, answer: fault.answer}).before(t, setup, newestIsBroken(setup), guarded)
+						if got := verdict(report); got != want {
+							t.Errorf("after %q got\n%s\nwant\n%s", ct.Worst(report, "net.transient").Detail, got, want)
+						}
+					})
+				}
+			}
+		}
+	}
+}
+
+func TestALastingDenialFromAnyRequestOnLeavesTheRunIncompleteAndBlamesNothing(t *testing.T) {
+	denials := map[int]http.HandlerFunc{
+		401: answering(401, `{"error": "invalid_token", "error_description": "the token has expired"}`, "WWW-Authenticate", `Bearer error="invalid_token"`),
+		403: answering(403, "<html><head><title>x</title></head><p>Blocked by policy</p></html>"),
+	}
+	for _, setup := range generations {
+		for _, guarded := range []bool{true, false} {
+			calm := &path{}
+			calm.before(t, setup, nil, guarded)
+			for status, denial := range denials {
+				for _, n := range places(calm.seen.Load(), !guarded) {
+					t.Run(fmt.Sprintf("%s/login=%t/%d/%d", setup, guarded, status, n), func(t *testing.T) {
+						t.Parallel()
+						p := &path{first: n, last: 1 << 30, answer: denial}
+						report := p.before(t, setup, nil, guarded)
+						if p.seen.Load() < n {
+							t.Skip("this run was shorter")
+						}
+						words := map[int]string{401: "the token has expired", 403: "Blocked by policy"}[status]
+						if report.Complete || !strings.Contains(report.Blocked, "req#") || !strings.Contains(report.Blocked, words) && !strings.Contains(report.Blocked, fmt.Sprint(status)) {
+							t.Errorf("complete is %v, and the reason %q", report.Complete, report.Blocked)
+						}
+						// A run that is denied from its start cannot know that the server is ever otherwise.
+						if len(report.Server.Revisions) > 0 {
+							ct.NoDefects(t, report)
+						}
+					})
+				}
+			}
+		}
+	}
+}
+
+func TestAColdServerIsWaitedFor(t *testing.T) {
+	report := (&path{first: 1, last: 4, answer: answering(503, "Starting", "Retry-After", "1")}).before(t, ct.DualHTTP, nil, false)
+	if ct.NoDefects(t, report); !report.Complete || len(report.Server.Revisions) != 2 || ct.Worst(report, "net.transient").Status != result.Info {
+		t.Errorf("got %s", verdict(report))
+	}
+}
+
+func TestAWaitPastTheTimeLimitEndsTheRunAtOnce(t *testing.T) {
+	report := (&path{first: 12, last: 12, answer: answering(429, "Quota used up", "Retry-After", "3600")}).before(t, ct.HTTP, nil, false)
+	expectBlocked(t, report, "a wait of 1h0m0s")
+	ct.NoDefects(t, report)
+}
+
+func TestAfterA429NothingIsRepeatedForItsTime(t *testing.T) {
+	report := (&path{first: 12, last: 12, answer: answering(429, "", "Retry-After", "0")}).before(t, ct.HTTP, nil, false)
+	for _, id := range []string{"performance.ping", "performance.concurrency"} {
+		if f := ct.Worst(report, id); !report.Complete || f.Status != result.Skip || f.NotApplicable || !strings.Contains(f.Detail, "rate limit") {
+			t.Errorf("got %+v", f)
+		}
+	}
+}
+
+func TestAToolThatChangesThingsIsNotCalledAgainToConfirm(t *testing.T) {
+	var calls atomic.Int32
+	tool := fake.AddTool(`{"name": "shelve_book", "description": "Puts a book on the shelf.", "inputSchema": {"type": "object"}, "annotations": {"destructiveHint": false}}`)
+	counting := breakingAt("shelve_book", false, func(w http.ResponseWriter, r *http.Request) {
+		calls.Add(1)
+		breakdowns["bad gateway"](w, r)
+	})
+	report := ct.Start(t, ct.HTTP, fake.With(tool, counting), func(r *ct.Rig) { r.Target.Settings.Calls.AllowMutations = true }).Report()
+	if note := ct.Worst(report, "net.transient"); calls.Load() != 1 || !strings.Contains(note.Detail, "not safe to repeat") || ct.Worst(report, "execution.tools").Status != result.Skip {
+		t.Errorf("%d calls, and %q", calls.Load(), note.Detail)
+	}
+}

@@ -1,0 +1,200 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+// access follows whether the run is still let in. A token may lapse and a firewall may step in at any request, and
+// from then on each refusal would pass for the server's answer to a probe.
+type access struct {
+	mu sync.Mutex
+	// unproven holds the refusals that no served request has followed yet.
+	unproven []refusal
+	// served holds the method and the subject of each request that was answered under the run's own identity.
+	served map[[2]string]bool
+	// deniesOpenings says that a session was denied while the run was still let in.
+	deniesOpenings bool
+	// shutOut is why the run is no longer let in.
+	shutOut error
+	// splitSessions is why a 404 in a session says nothing of its request.
+	splitSessions error
+
+	// checking is held while controls are sent.
+	checking sync.Mutex
+}
+
+type refusal struct {
+	*record.Event
+	own, denied bool
+	ended       time.Time
+}
+
+func keyOf(e *record.Event) [2]string { return [2]string{e.RPC.Method, e.Subject} }
+
+func isOpening(e *record.Event) bool {
+	return e.Label == record.Initialize || e.Label == record.Discover
+}
+
+// isOwn reports whether a request carries the identity that the run's sessions have.
+func (c *Client) isOwn(q message.Request) bool {
+	return cmp.Or(q.As, c.Identity) == c.Server.Identity() && !q.Bare && !c.tokenInURL
+}
+
+func (a *access) note(e *record.Event, own bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	endedSession := e.Method == http.MethodDelete && e.Status/100 == 2
+	switch {
+	case isTurnedAway(e), e.Status == http.StatusNotFound && !e.HasCode(mcp.MethodNotFound):
+		a.unproven = append(a.unproven, refusal{e, own, e.IsDenial(), time.Now()})
+	// Many servers let anybody open a session, and answer anybody's ping.
+	case !own, slices.Contains([]string{"initialize", "server/discover", "ping"}, e.RPC.Method):
+	case e.Reply().Exists(), endedSession:
+		if a.served == nil {
+			a.served = map[[2]string]bool{}
+		}
+		a.served[keyOf(e)] = true
+		a.unproven = slices.DeleteFunc(a.unproven, func(r refusal) bool {
+			isProven := r.ended.Before(e.Time)
+			a.deniesOpenings = a.deniesOpenings || isProven && r.own && r.denied && isOpening(r.Event)
+			return isProven
+		})
+	}
+}
+
+func (a *access) wasServed(e *record.Event) (itself, anything bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.served[keyOf(e)], len(a.served) > 0
+}
+
+// checkAccess follows a request that was turned away twice. If the run is no longer let in, it stops.
+func (c *Client) checkAccess(refused *record.Event) {
+	s := c.Server
+	itself, anything := s.access.wasServed(refused)
+	// The monitor sees to a session that is gone, and a stranger may never have been let in.
+	inSession := refused.Status == http.StatusNotFound && c.state().sessionID != ""
+	if c.Identity != s.Identity() || inSession || c.Identity == record.Anonymous && !anything {
+		return
+	}
+	s.access.checking.Lock()
+	defer s.access.checking.Unlock()
+	if s.ctx.Err() != nil {
+		return
+	}
+	if itself && refused.IsPlain() && refused.IsDenial() {
+		s.shutOut(refused)
+	} else if control := c.Send(c.Peer().Guarded(record.AliveCheck)); isTurnedAway(control.Event) {
+		s.shutOut(control.Event)
+	}
+}
+
+// shutOut stops the run, and names the first request that was turned away as this one was.
+func (s *Server) shutOut(last *record.Event) {
+	a := &s.access
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	first := last
+	for _, r := range a.unproven {
+		if r.own && r.Status == last.Status && r.Seq < first.Seq {
+			first = r.Event
+		}
+	}
+	what, advice := "the run was turned away from", "look for a firewall or a proxy that steps in, and let this client through"
+	switch {
+	case last.Status != http.StatusUnauthorized:
+	case s.Target.Credentials.IsZero():
+		what, advice = "the server asked for a login from", "pass --token-env NAME, or set token_env for the target"
+	case len(a.served) == 0:
+		what, advice = "the server rejected the credentials from", "give ones that it accepts"
+	default:
+		what, advice = "the token stopped working from", "give one that outlasts the run"
+	}
+	a.shutOut = fmt.Errorf("%s %s on, with %s; %s", what, first.Name(), last.OutcomeInWords(), advice)
+	s.halt(a.shutOut)
+}
+
+// ConfirmAccess ends a run whose last requests were denied. It opens one more session like c, to see that they were
+// denied for what they were.
+func (c *Client) ConfirmAccess() {
+	s := c.Server
+	// Ending that session may be denied in turn.
+	for range 2 {
+		s.access.mu.Lock()
+		inDoubt := !s.access.deniesOpenings && slices.ContainsFunc(s.access.unproven, func(r refusal) bool { return r.denied })
+		s.access.mu.Unlock()
+		if !inDoubt || c.IsOver() {
+			return
+		}
+		other := c.Unopened()
+		if other == nil {
+			return
+		}
+		if opening := other.Open(c.state().revision, ""); opening.IsDenial() {
+			s.shutOut(opening.Event)
+		} else if other.IsOpen() {
+			other.Send(message.Request{Label: record.OwnSession, Method: other.Peer().FirstList().Method})
+		}
+		other.Close()
+	}
+}
+
+// replicaTries is how many requests are sent to see whether a session comes and goes. Between two replicas chosen at
+// random, all go the same way in under one run of a hundred.
+const replicaTries = 8
+
+// checkReplicas follows a 404 to a request in a live session. If the session comes and goes, the run stops.
+func (c *Client) checkReplicas() {
+	s := c.Server
+	s.access.checking.Lock()
+	defer s.access.checking.Unlock()
+	var unknown, served *record.Event
+	for try := 0; try < replicaTries && !c.forgotten && s.ctx.Err() == nil; try++ {
+		switch answer := c.Send(c.Peer().Liveness(record.AliveCheck)); {
+		case answer.Status == http.StatusNotFound:
+			unknown = answer.Event
+		case answer.Status < 300 && answer.Reply().Exists():
+			served = answer.Event
+		}
+		if unknown != nil && served != nil && served.Seq > unknown.Seq {
+			s.Add(record.ReplicasFact.Note(record.Replicas{Unknown: unknown.Seq, Served: served.Seq}))
+			s.access.splitSessions = fmt.Errorf("the session comes and goes: %s got %s, and %s was served; "+
+				"share sessions between the server's replicas, or route each session to one", unknown.Name(), unknown.OutcomeInWords(), served.Name())
+			s.halt(s.access.splitSessions)
+		}
+	}
+	c.forgotten = c.forgotten || served == nil
+}
+
+// Settle gives up the answers that turned out to be no answers to their requests. Nothing may be under way.
+func (s *Server) Settle() {
+	giveUp := func(e *record.Event, why error) {
+		if e.Label != record.AliveCheck && !e.Failed(record.Halted) {
+			e.Failure = &record.Failure{Kind: record.Halted, Message: why.Error()}
+		}
+	}
+	why := s.access.shutOut
+	if m := s.monitor.Load(); m != nil {
+		why = cmp.Or(why, context.Cause(m.lost))
+	}
+	for _, r := range s.access.unproven {
+		if why != nil {
+			giveUp(r.Event, why)
+		}
+	}
+	for _, e := range s.Log.Events() {
+		if s.access.splitSessions != nil && e.Status == http.StatusNotFound && e.RequestHeaders.Get("Mcp-Session-Id") != "" {
+			giveUp(e, s.access.splitSessions)
+		}
+	}
+}

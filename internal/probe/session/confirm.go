@@ -1,0 +1,207 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/wire"
+	"github.com/passmcp/passmcp-action/internal/record"
+)
+
+// An answer may be that of a proxy, a firewall or a platform, and not the server's. Such a one is asked for again
+// before a check sees it. Every attempt stays in the record.
+
+const (
+	// ThrottleDelay is the first wait after a 429 that names none. It doubles.
+	ThrottleDelay = 500 * time.Millisecond
+	// retryPause is the first wait after an interruption. It doubles too.
+	retryPause = 150 * time.Millisecond
+	// So many attempts are made after a 429, after a 503 that says when to come back, and at a server that has not yet
+	// answered. Anything else gets two.
+	maxThrottledTries, maxStartingTries, maxOpeningTries = 4, 20, 4
+)
+
+// attempts describes a request that may have to be sent more than once.
+type attempts struct {
+	// send makes one attempt. earlier is the Seq of the one before it, or 0.
+	send func(earlier int) Reply
+	// doubts reports whether an answer may not be the server's.
+	doubts func(Reply) bool
+	// once forbids a second attempt, except after a 429. opening allows more of them.
+	once, opening bool
+	// mayStop says that the run cannot go on without this origin.
+	mayStop bool
+}
+
+// confirm sends a request until its answer is beyond doubt, or no attempt is left. It returns the last one.
+func (s *Server) confirm(a attempts) (answer Reply, doubtful bool) {
+	var doubted []*record.Event
+	for waits, earlier := 0, 0; ; earlier = answer.Seq {
+		answer = a.send(earlier)
+		if isBusy(answer.Event) && (!a.once || answer.Status == http.StatusTooManyRequests) {
+			if waits++; s.waitOut(answer.Event, waits, a.mayStop) {
+				continue
+			}
+			return answer, false
+		}
+		doubtful = !answer.Failed(record.Halted) && a.doubts(answer)
+		if !doubtful || len(doubted)+1 >= a.most(answer) {
+			break
+		}
+		if doubted = append(doubted, answer.Event); answer.IsInterrupted() {
+			_ = wire.Sleep(s.ctx, retryPause<<(len(doubted)-1)) // the next attempt sees a halt
+		}
+	}
+	for _, attempt := range doubted {
+		if attempt.SetAside = record.Transient; doubtful || answer.Failed(record.Halted) {
+			attempt.SetAside = record.Repeated
+		}
+	}
+	return answer, doubtful
+}
+
+func (a attempts) most(answer Reply) int {
+	switch {
+	case a.once:
+		return 1
+	case a.opening && answer.IsInterrupted():
+		return maxOpeningTries
+	}
+	return 2
+}
+
+// isBusy reports whether an answer asks the client to come back later.
+func isBusy(e *record.Event) bool {
+	_, named := retryAfter(e)
+	return e.Status == http.StatusTooManyRequests || e.Status == http.StatusServiceUnavailable && named && !e.Reply().Exists()
+}
+
+func retryAfter(e *record.Event) (time.Duration, bool) {
+	return wire.RetryAfter(e.ResponseHeaders.Get("Retry-After"), time.Now())
+}
+
+// waitOut sets a busy answer aside, and reports whether the request is to be sent again. The transport keeps to a
+// Retry-After by itself.
+func (s *Server) waitOut(busy *record.Event, try int, mayStop bool) bool {
+	kind, most, advice := record.Throttled, maxThrottledTries, "lower --rps, or raise the server's limit for this client"
+	if busy.Status == http.StatusServiceUnavailable {
+		kind, most, advice = record.Transient, maxStartingTries, "run the check once the server is up"
+	}
+	delay, named := retryAfter(busy)
+	deadline, hasDeadline := s.ctx.Deadline()
+	var giveUp error
+	switch {
+	case named && hasDeadline && delay > time.Until(deadline):
+		giveUp = fmt.Errorf("the server asked for a wait of %s, which is longer than --target-timeout leaves: %s got %s; %s",
+			delay.Round(time.Second), busy.Name(), busy.OutcomeInWords(), advice)
+	case try == most:
+		giveUp = fmt.Errorf("the server kept answering %d %s: %s got %s; %s", busy.Status, http.StatusText(busy.Status), busy.Name(), busy.OutcomeInWords(), advice)
+	case !named:
+		_ = wire.Sleep(s.ctx, ThrottleDelay<<(try-1)) // the next attempt sees a halt
+	case delay == 0:
+		_ = wire.Sleep(s.ctx, retryPause)
+	}
+	switch {
+	case giveUp == nil:
+		busy.SetAside = kind
+	case mayStop:
+		s.halt(giveUp)
+		busy.Failure = &record.Failure{Kind: record.Halted, Message: giveUp.Error()}
+	}
+	return giveUp == nil
+}
+
+// Throttled reports whether the server has answered 429 in this run.
+func (s *Server) Throttled() bool { return s.throttled.Load() }
+
+// send calls onSent, if it is set, once the frame is written or the headers of a good response are in, and else at the end.
+func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Reply {
+	if onSent != nil {
+		onSent = sync.OnceFunc(onSent)
+		defer onSent()
+	}
+	opening := !c.IsOpen() && q.Label != record.AliveCheck
+	answer, doubtful := c.Server.confirm(attempts{
+		send: func(earlier int) Reply {
+			if earlier != 0 {
+				q.Retries = earlier
+			}
+			return c.sendOnce(ctx, q, onSent)
+		},
+		doubts: func(answer Reply) bool { return c.doubts(q, answer) },
+		once:   q.Once, opening: opening, mayStop: true,
+	})
+	switch {
+	case !doubtful, opening && (q.Label == record.Initialize || q.Label == record.Discover):
+	case answer.IsInterrupted(), q.Once && answer.IsCutShort():
+		leaveUnchecked(answer.Event, q.Once)
+	case isTurnedAway(answer.Event) && !opening:
+		c.checkAccess(answer.Event)
+	}
+	return answer
+}
+
+// doubts reports whether an answer may be the path's. A refusal is in doubt only where nothing in the request's
+// headers called for one.
+func (c *Client) doubts(q message.Request, answer Reply) bool {
+	switch {
+	case c.kind == mcp.Stdio, q.Label == record.AliveCheck:
+		return false
+	case isBroken(answer.Event):
+		return true
+	}
+	isUsual := q.As == "" && !q.Bare && !c.tokenInURL && q.Verb == "" && q.Host == "" && len(q.Headers) == 0 && !c.ended.Load()
+	isStrangersOpening := answer.IsDenial() && c.Identity != record.User && !c.IsOpen()
+	return isUsual && !isStrangersOpening && isTurnedAway(answer.Event)
+}
+
+// isBroken reports whether an answer is an interruption, half a reply, an error page or any other page.
+func isBroken(e *record.Event) bool {
+	return e.IsInterrupted() || e.IsCutShort() || e.IsPage() || e.Status >= 500 && e.Status != http.StatusNotImplemented && !e.Reply().Exists()
+}
+
+// isTurnedAway reports whether a request was stopped for who sent it or for where it went, and not for what it says.
+func isTurnedAway(e *record.Event) bool {
+	aboutContent := []int{400, 405, 406, 408, 409, 411, 413, 415, 422, 429}
+	return e.IsDenial() || e.Status >= 300 && e.Status < 500 && !slices.Contains(aboutContent, e.Status) && !e.Reply().Exists()
+}
+
+func leaveUnchecked(e *record.Event, once bool) {
+	why := "and so did its repeat"
+	if once {
+		why = "and is not safe to repeat"
+	}
+	reason := fmt.Sprintf("%s got %s, %s; that may be the fault of something between passmcp and the server", e.Name(), e.OutcomeInWords(), why)
+	e.Failure = &record.Failure{Kind: record.Halted, Message: reason}
+	record.UnconfirmedFact.Set(&e.Facts, true)
+}
+
+// ConfirmTogether is for requests whose fault may lie in their overlap, so that a repeat of one alone shows nothing.
+// overlap sends them with SendOnce. If an answer is in doubt, it is called again.
+func ConfirmTogether(overlap func() []Reply) {
+	inDoubt := func() []Reply {
+		return slices.DeleteFunc(overlap(), func(a Reply) bool {
+			return a.Failed(record.Halted) || isBusy(a.Event) || !isBroken(a.Event) && !isTurnedAway(a.Event)
+		})
+	}
+	first := inDoubt()
+	if len(first) == 0 {
+		return
+	}
+	again := inDoubt()
+	for _, answer := range slices.Concat(first, again) {
+		switch {
+		case len(again) == 0:
+			answer.SetAside, answer.Facts = record.Transient, nil
+		// A reset that comes back only when requests overlap is the server's.
+		case answer.IsInterrupted() && answer.Status >= 300:
+			leaveUnchecked(answer.Event, false)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/passmcp/passmcp-action/internal/mcp/cause"
+	"github.com/passmcp/passmcp-action/internal/probe/session"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
+)
+
+// A run that cannot go on says in one sentence what stopped it, at which request, in the server's words, and what to do.
+
+const needsCredentials = "the server needs credentials and none were given"
+
+// whyDenied explains why a run cannot go on after a valid request was denied.
+func whyDenied(s *session.Server, answer session.Reply) error {
+	got := answer.Name() + " got " + answer.OutcomeInWords()
+	if s.Target.Credentials.IsZero() {
+		return fmt.Errorf("%s: %s; pass --token-env NAME, or set token_env for the target", needsCredentials, got)
+	}
+	return fmt.Errorf("the server rejected the credentials: %s; give ones that it accepts", got)
+}
+
+// whyNoSession explains an attempt to connect that was neither served nor denied.
+func whyNoSession(s *session.Server, k *session.Contact) error {
+	answer := k.Decisive
+	what, got := "no MCP session could be opened", answer.Name()+" got "+answer.OutcomeInWords()
+	stderr := s.LastWords(answer.Connection)
+	if stderr != "" {
+		got += ", and it wrote: " + lastOf(stderr)
+	}
+	advice := "read the server's log"
+	switch said := stderr + "\n" + answer.Reply().Get("error.message").Str; {
+	case cause.IsSetUp(said):
+		what, advice = "the server lacks something that it needs to start", howToSupply(s, said)
+	case answer.IsInterrupted():
+		what, advice = "the server cannot be reached", "see that it is up, and that its gateway leads to it"
+	case answer.Status >= http.StatusInternalServerError:
+		what = "the server broke"
+	case s.Target.IsStdio():
+		advice = "run the command by hand, and see that it speaks MCP on stdin and stdout"
+	case !answer.Reply().Exists() && answer.Failure == nil:
+		advice = "point the target at the MCP endpoint itself, often /mcp"
+	}
+	return fmt.Errorf("%s: %s; %s", what, got, advice)
+}
+
+// whyNoList adds the advice to the error of a page that could not be read.
+func whyNoList(s *session.Server, bad *session.PageError) error {
+	if said := bad.Answer.Reply().Get("error").Raw; cause.IsSetUp(said) {
+		return fmt.Errorf("the server lacks something that it needs for its list: %w; %s", bad, howToSupply(s, said))
+	}
+	return fmt.Errorf("%w; read the server's log", bad)
+}
+
+func howToSupply(s *session.Server, said string) string {
+	if !s.Target.IsStdio() {
+		return "start it with its key and its upstream"
+	}
+	name, lacks := cause.MissingSetting(said)
+	advice := fmt.Sprintf("pass the variable on with --stdio-env %s, or under env for the target", cmp.Or(name, "NAME"))
+	if !lacks {
+		return "start what it connects to or, if it lacks a key, " + advice
+	}
+	return advice
+}
+
+// lastOf returns the line of a log that names what is lacking, or else its end.
+func lastOf(stderr string) string {
+	const limit = 200
+	for line := range strings.Lines(stderr) {
+		if cause.IsSetUp(line) {
+			return excerpt.Of(strings.TrimSpace(line), limit)
+		}
+	}
+	words := []rune(strings.Join(strings.Fields(stderr), " "))
+	return string(words[max(0, len(words)-limit):])
+}
