@@ -104,6 +104,9 @@ func TestOneAnswerOfThePathAtAnyRequestChangesNoVerdict(t *testing.T) {
 		{"reset", resetting, false},
 		{"500", answering(500, "FUNCTION_INVOCATION_FAILED"), true},
 		{"503", answering(503, "Starting", "Retry-After", "0"), true},
+		{"403", answering(403, "<p>Blocked by policy</p>"), true},
+		{"404", answering(404, "default backend"), true},
+		{"page", answering(200, "<html>Back soon</html>", "Content-Type", "text/html"), true},
 		{"524", answering(524, "A timeout occurred"), true},
 	}
 	for _, setup := range generations {

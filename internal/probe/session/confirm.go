@@ -22,9 +22,8 @@ const (
 	ThrottleDelay = 500 * time.Millisecond
 	// retryPause is the first wait after an interruption. It doubles too.
 	retryPause = 150 * time.Millisecond
-	// So many attempts are made after a 429, after a 503 that says when to come back, and at a server that has not yet
-	// answered. Anything else gets two.
-	maxThrottledTries, maxStartingTries, maxOpeningTries = 4, 20, 4
+	// So many attempts are made after a 429, after a 503 that says when to come back, and of any other request.
+	maxThrottledTries, maxStartingTries, maxTries = 4, 20, 4
 )
 
 // attempts describes a request that may have to be sent more than once.
@@ -33,7 +32,7 @@ type attempts struct {
 	send func(earlier int) Reply
 	// doubts reports whether an answer may not be the server's.
 	doubts func(Reply) bool
-	// once forbids a second attempt, except after a 429. opening allows more of them.
+	// once forbids a second attempt, except after a 429. opening makes all of them for a server that may be starting.
 	once, opening bool
 	// mayStop says that the run cannot go on without this origin.
 	mayStop bool
@@ -51,7 +50,7 @@ func (s *Server) confirm(a attempts) (answer Reply, doubtful bool) {
 			return answer, false
 		}
 		doubtful = !answer.Failed(record.Halted) && a.doubts(answer)
-		if !doubtful || len(doubted)+1 >= a.most(answer) {
+		if !doubtful || a.isSettled(answer, doubted) {
 			break
 		}
 		if doubted = append(doubted, answer.Event); answer.IsInterrupted() {
@@ -59,21 +58,24 @@ func (s *Server) confirm(a attempts) (answer Reply, doubtful bool) {
 		}
 	}
 	for _, attempt := range doubted {
-		if attempt.SetAside = record.Transient; doubtful || answer.Failed(record.Halted) {
+		if attempt.SetAside = record.Transient; doubtful && isAlike(attempt, answer.Event) || answer.Failed(record.Halted) {
 			attempt.SetAside = record.Repeated
 		}
 	}
 	return answer, doubtful
 }
 
-func (a attempts) most(answer Reply) int {
-	switch {
-	case a.once:
-		return 1
-	case a.opening && answer.IsInterrupted():
-		return maxOpeningTries
+// isSettled reports whether an answer that is in doubt is taken as it is, as when it has come twice in a row.
+func (a attempts) isSettled(answer Reply, earlier []*record.Event) bool {
+	if a.once || len(earlier)+1 == maxTries {
+		return true
 	}
-	return 2
+	mayBeStarting := a.opening && answer.IsInterrupted()
+	return !mayBeStarting && len(earlier) > 0 && isAlike(earlier[len(earlier)-1], answer.Event)
+}
+
+func isAlike(a, b *record.Event) bool {
+	return a.Status == b.Status || a.IsInterrupted() && b.IsInterrupted()
 }
 
 // isBusy reports whether an answer asks the client to come back later.
@@ -141,24 +143,29 @@ func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Rep
 	case !doubtful, opening && (q.Label == record.Initialize || q.Label == record.Discover):
 	case answer.IsInterrupted(), q.Once && answer.IsCutShort():
 		leaveUnchecked(answer.Event, q.Once)
-	case isTurnedAway(answer.Event) && !opening:
+	case isTurnedAway(answer.Event) && !opening && c.isUsual(q):
 		c.checkAccess(answer.Event)
 	}
 	return answer
 }
 
-// doubts reports whether an answer may be the path's. A refusal is in doubt only where nothing in the request's
-// headers called for one.
+// doubts reports whether an answer may be the path's.
 func (c *Client) doubts(q message.Request, answer Reply) bool {
 	switch {
 	case c.kind == mcp.Stdio, q.Label == record.AliveCheck:
 		return false
-	case isBroken(answer.Event):
+	case isBroken(answer.Event), answer.Status == http.StatusOK && answer.MediaType() == "text/html" && !answer.Reply().Exists():
 		return true
+	// A stranger is meant to get 401, and nothing hangs on the DELETE that only tidies up.
+	case !isTurnedAway(answer.Event), answer.Status == http.StatusUnauthorized && !c.isOwn(q), c.closed.Load():
+		return false
 	}
-	isUsual := q.As == "" && !q.Bare && !c.tokenInURL && q.Verb == "" && q.Host == "" && len(q.Headers) == 0 && !c.ended.Load()
-	isStrangersOpening := answer.IsDenial() && c.Identity != record.User && !c.IsOpen()
-	return isUsual && !isStrangersOpening && isTurnedAway(answer.Event)
+	return c.isUsual(q) || !answer.Reply().Exists()
+}
+
+// isUsual reports whether a request has the headers of any other, so that nothing in them calls for a refusal.
+func (c *Client) isUsual(q message.Request) bool {
+	return q.As == "" && !q.Bare && !c.tokenInURL && q.Verb == "" && q.Host == "" && len(q.Headers) == 0 && !c.ended.Load()
 }
 
 // isBroken reports whether an answer is an interruption, half a reply, an error page or any other page.

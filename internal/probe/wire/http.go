@@ -190,6 +190,11 @@ func (c *call) finish(err error) *Exchange {
 	return c.Exchange
 }
 
+// isServed reports whether the response is neither an error nor a web page.
+func (c *call) isServed() bool {
+	return c.response != nil && c.Status < 300 && !strings.HasPrefix(strings.ToLower(c.ResponseHeader.Get("Content-Type")), "text/html")
+}
+
 func (c *call) isStream() bool {
 	return c.Status < 300 && strings.HasPrefix(strings.ToLower(c.ResponseHeader.Get("Content-Type")), "text/event-stream")
 }

@@ -107,7 +107,7 @@ func (s *SSE) Send(ctx context.Context, request Request) *Exchange {
 		return c.finish(nil)
 	}
 	err := s.http.readDocument(c)
-	if c.Status < 300 {
+	if c.isServed() {
 		request.sent()
 	}
 	if err == nil && w != nil && c.Status < 300 {

@@ -32,7 +32,7 @@ type Streamable struct {
 func (s *Streamable) Send(ctx context.Context, request Request) *Exchange {
 	request.URL = cmp.Or(request.URL, s.URL)
 	c := s.HTTP.start(ctx, request)
-	if c.response != nil && c.Status < 300 {
+	if c.isServed() {
 		request.sent()
 	}
 	switch {
