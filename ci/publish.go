@@ -70,6 +70,7 @@ func (j *job) publish(ctx context.Context, dir string) error {
 	for _, note := range p.options.Notes {
 		j.say("notice", "%s", note)
 	}
+	p.run = p.run.Respelled(asInput)
 	j.host.Publish(ctx, p)
 	return unsigned
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
@@ -26,6 +27,22 @@ type toolCall struct {
 	client  *session.Client
 	request message.Request
 	use     use
+	// spared says that the call was not made, for the reason notWorthTheWait.
+	spared bool
+}
+
+// Under a rate limit, so many calls may fail for the server's set-up, with none working between them.
+const (
+	maxFailedAlike  = 5
+	notWorthTheWait = "the server has a rate limit, and the calls before it failed for a missing key or upstream"
+)
+
+func (t *toolCall) failedForSetUp() bool {
+	if t.First == nil {
+		return false
+	}
+	wording, _ := record.ErrorTextFact.In(t.use.Last.Event)
+	return wording.SetUp
 }
 
 func (t *toolCall) make() {
@@ -55,9 +72,20 @@ func madeOf(calls []*toolCall) []probes.Call {
 // callOverlapping calls read-only tools. A server may answer a liveness call and still run one tool at a time, so a
 // call that seems to have waited for another is made again alone.
 func callOverlapping(c connection, calls []*toolCall) {
+	var failedAlike atomic.Int32
 	jobs := make([]func(), len(calls))
 	for i, call := range calls {
-		jobs[i] = call.make
+		jobs[i] = func() {
+			if call.spared = c.Server.Throttled() && failedAlike.Load() >= maxFailedAlike; call.spared {
+				c.ledger.Withdraw(call.request, notWorthTheWait)
+				return
+			}
+			if call.make(); call.use.IsDone() {
+				failedAlike.Store(0)
+			} else if call.failedForSetUp() {
+				failedAlike.Add(1)
+			}
+		}
 	}
 	c.overlapping(jobs)
 	slow := slices.DeleteFunc(slices.Clone(calls), func(call *toolCall) bool { return call.First == nil || call.First.Timings.Total < probes.SoloWindow })

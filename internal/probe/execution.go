@@ -50,7 +50,9 @@ func execution(sessions []connection) (made []probes.Call, err error) {
 		}
 		used, changes = append(used, read...), append(changes, changing...)
 		for _, call := range reading {
-			used = append(used, &call.use)
+			if used = append(used, &call.use); call.spared && i == 0 {
+				plan.Spare(call.Tool.Get("name").Str, notWorthTheWait)
+			}
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b *toolCall) int { return cmp.Compare(a.Risk, b.Risk) })

@@ -199,3 +199,19 @@ func TestAToolThatChangesThingsIsNotCalledAgainToConfirm(t *testing.T) {
 		t.Errorf("%d calls, and %q", calls.Load(), note.Detail)
 	}
 }
+
+func TestUnderARateLimitCallsStopOnceSeveralHaveFailedForTheUpstream(t *testing.T) {
+	for words, limited := range map[[2]string]bool{{"fetch failed", "5"}: true, {"connect ECONNREFUSED", "9"}: false, {"no such shelf; list them first", "9"}: true} {
+		options := []fake.Option{fake.When(func(call *fake.Call) bool { return call.Method == "tools/call" }, fake.Always(fake.Reply{Result: fake.ToolError(words[0])}))}
+		for i := range 8 {
+			options = append(options, fake.AddTool(fmt.Sprintf(`{"name": "list_shelf_%d", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true}}`, i)))
+		}
+		p := &path{answer: answering(429, "", "Retry-After", "0")}
+		if limited {
+			p.first, p.last = 12, 12
+		}
+		if calls := p.before(t, ct.HTTP, fake.With(options...), false).Execution; fmt.Sprint(len(calls.Called)) != words[1] || len(calls.Called)+len(calls.NotCalled) != 9 {
+			t.Errorf("with %q, got %+v", words[0], calls)
+		}
+	}
+}

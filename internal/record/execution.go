@@ -110,6 +110,8 @@ type Contents struct {
 
 // ErrorText describes the wording of a refusal to call a tool.
 type ErrorText struct {
+	// SetUp says that it speaks of a missing key, or of an upstream that is away.
+	SetUp bool `json:"set_up,omitempty"`
 	// Trace names the language of a stack trace in it.
 	Trace string `json:"trace,omitempty" mask:"own"`
 	// Bare says that it tells no more than that something failed.
@@ -166,4 +168,9 @@ type SecondClient struct {
 	Opened bool `json:"opened"`
 	// AfterEnd says that the first session had been deleted.
 	AfterEnd bool `json:"after_end,omitempty"`
+}
+
+// Spare moves one tool from those that are called to those that are not.
+func (p *CallPlan) Spare(name, reason string) {
+	p.Called, p.NotCalled[name] = slices.DeleteFunc(p.Called, func(called string) bool { return called == name }), reason
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/passmcp/passmcp-action/internal/mcp/cause"
 	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -62,7 +63,7 @@ func refusalText(message gjson.Result) (text string, isRefusal bool) {
 
 func describeError(text string) record.ErrorText {
 	seen := record.ErrorText{
-		RateLimited: rateLimitWording().MatchString(text), OutputRejected: outputRejectedWording().MatchString(text),
+		SetUp: cause.IsSetUp(text), RateLimited: rateLimitWording().MatchString(text), OutputRejected: outputRejectedWording().MatchString(text),
 		// Text in another script has no words here, and is not for that reason bare.
 		Bare: !strings.ContainsFunc(text, func(c rune) bool { return c > '~' }) &&
 			!slices.ContainsFunc(toolrisk.Words(text), func(word string) bool { return !slices.Contains(vagueWords, word) }),

@@ -71,3 +71,18 @@ func TestARunIgnoresTheWorkingDirectoryAndTheEnvironment(t *testing.T) {
 		}
 	}
 }
+
+func TestAdviceNamesThePagesOwnField(t *testing.T) {
+	guarded := httptest.NewServer(fakeserver.New(fakeserver.RequiringToken("shelf-token-5c1e07b9")).Handler())
+	defer guarded.Close()
+	s := New(t.Context())
+	var started struct{ ID string }
+	if err := json.Unmarshal(ask(s, http.MethodPost, "/api/runs", fmt.Sprintf(`{"endpoint": "%s/mcp"}`, guarded.URL), nil).Body.Bytes(), &started); err != nil {
+		t.Fatal(err)
+	}
+	for _, place := range []string{"/api/runs/ID/events", "/runs/ID/report.html"} {
+		if got := ask(s, http.MethodGet, strings.Replace(place, "ID", started.ID, 1), "", nil).Body.String(); !strings.Contains(got, "the field Bearer token") {
+			t.Errorf("%s has %.600s", place, got)
+		}
+	}
+}

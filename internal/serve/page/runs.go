@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -122,10 +123,26 @@ func (all *runs) with(handle func(*run, http.ResponseWriter, *http.Request)) htt
 	}
 }
 
+var checkFlags = plan.Options()
+
+// onThePage spells a flag for a reader who has the page's fields.
+func onThePage(flag, value string) string {
+	switch {
+	case flag == "token-env":
+		return "a token in the field Bearer token"
+	case checkFlags.Lookup(flag) != nil:
+		return "--" + flag + value + " (on the command line)"
+	}
+	return ""
+}
+
 func (u *run) check(ctx context.Context, p *plan.Plan) {
 	defer u.cancel()
 	for name, into := range map[string]*bytes.Buffer{"html": &u.html, "json": &u.json} {
 		format, _ := render.Named(name) // both are declared
+		if write := format.Write; name == "html" {
+			format.Write = func(w io.Writer, run render.Run) error { return write(w, run.Respelled(onThePage)) }
+		}
 		p.Outputs = append(p.Outputs, plan.Output{Format: format, Writer: into})
 	}
 	p.Progress = func(step progress.Step) {
@@ -137,7 +154,7 @@ func (u *run) check(ctx context.Context, p *plan.Plan) {
 	if summary, err := runner.Run(ctx, plan.Seal(p)); err != nil {
 		last.Text = "The run failed: " + err.Error()
 	} else {
-		last.Text, last.Phases = render.Headline(summary.Targets[0]), map[string]result.Status{}
+		last.Text, last.Phases = render.Headline(render.Run{Summary: summary}.Respelled(onThePage).Targets[0]), map[string]result.Status{}
 		for _, phase := range summary.Targets[0].Report.Phases {
 			last.Phases[phase.Name] = phase.Status
 		}
