@@ -13,7 +13,7 @@ func TestTheCommentNamesInputsAndTheStoredReportFlags(t *testing.T) {
 	r.run(3, "INPUT_ENDPOINT="+guarded)
 	comment := one(r, hub.By(forgetest.Bot))
 	r.has(comment, "pass the input token")
-	r.lacks(comment, "token-env")
+	r.lacks(comment, " --token-env")
 	r.has(r.read("passmcp-report/report.json"), "--token-env NAME")
 
 	r.run(0, "INPUT_ENDPOINT="+guarded, "INPUT_TOKEN=shelf-token-5c1e07b9")

@@ -215,3 +215,27 @@ func TestUnderARateLimitCallsStopOnceSeveralHaveFailedForTheUpstream(t *testing.
 		}
 	}
 }
+
+func TestALastingOutageFromAnyRequestOnIsAtMostOneFinding(t *testing.T) {
+	outages := map[string]http.HandlerFunc{
+		"502": answering(502, "Bad Gateway"), "404": answering(404, "default backend"), "402": answering(402, "Deployment disabled"),
+		"302": answering(302, "", "Location", "/sign-in"), "reset": resetting,
+	}
+	for _, setup := range generations {
+		calm := &path{}
+		calm.before(t, setup, nil, true)
+		for name, outage := range outages {
+			for _, n := range places(calm.seen.Load(), true) {
+				t.Run(fmt.Sprintf("%s/%s/%d", setup, name, n), func(t *testing.T) {
+					t.Parallel()
+					report := (&path{first: n, last: 1 << 30, answer: outage}).before(t, setup, nil, true)
+					defects := slices.DeleteFunc(defectIDs(report), func(id string) bool { return id == "resilience.still_serving" })
+					// Only the DELETEs that tidy up come after the last probe.
+					if len(defects) > 0 && len(report.Server.Revisions) > 0 || report.Complete && n < calm.seen.Load()-3 {
+						t.Errorf("complete is %v, and the defects are %q", report.Complete, defects)
+					}
+				})
+			}
+		}
+	}
+}

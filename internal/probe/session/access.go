@@ -22,8 +22,10 @@ type access struct {
 	unproven []refusal
 	// served holds the method and the subject of each request that was answered under the run's own identity.
 	served map[[2]string]bool
-	// deniesOpenings says that a session was denied while the run was still let in.
-	deniesOpenings bool
+	// lastOpening is, by label, the last own attempt to open a session. refusesOpenings says that it was refused, and
+	// that a served request followed: the server takes no more sessions, and has not shut the run out.
+	lastOpening     map[record.Label]*record.Event
+	refusesOpenings map[record.Label]bool
 	// shutOut is why the run is no longer let in.
 	shutOut error
 	// splitSessions is why a 404 in a session says nothing of its request.
@@ -35,8 +37,10 @@ type access struct {
 
 type refusal struct {
 	*record.Event
-	own, denied bool
-	ended       time.Time
+	// stopped is false for a 404 that the server has explained.
+	own, stopped bool
+	status       int
+	ended        time.Time
 }
 
 func keyOf(e *record.Event) [2]string { return [2]string{e.RPC.Method, e.Subject} }
@@ -44,6 +48,9 @@ func keyOf(e *record.Event) [2]string { return [2]string{e.RPC.Method, e.Subject
 func isOpening(e *record.Event) bool {
 	return e.Label == record.Initialize || e.Label == record.Discover
 }
+
+// isStopped reports whether a request may never have reached the server.
+func isStopped(e *record.Event) bool { return isTurnedAway(e) || e.IsInterrupted() }
 
 // isOwn reports whether a request carries the identity that the run's sessions have.
 func (c *Client) isOwn(q message.Request) bool {
@@ -54,19 +61,25 @@ func (a *access) note(e *record.Event, own bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	endedSession := e.Method == http.MethodDelete && e.Status/100 == 2
+	if a.served == nil {
+		a.served, a.lastOpening, a.refusesOpenings = map[[2]string]bool{}, map[record.Label]*record.Event{}, map[record.Label]bool{}
+	}
+	if own && isOpening(e) {
+		a.lastOpening[e.Label], a.refusesOpenings[e.Label] = e, false
+	}
 	switch {
-	case isTurnedAway(e), e.Status == http.StatusNotFound && !e.HasCode(mcp.MethodNotFound):
-		a.unproven = append(a.unproven, refusal{e, own, e.IsDenial(), time.Now()})
+	case isStopped(e), e.Status == http.StatusNotFound && !e.HasCode(mcp.MethodNotFound):
+		a.unproven = append(a.unproven, refusal{e, own, isStopped(e), e.Status, time.Now()})
 	// Many servers let anybody open a session, and answer anybody's ping.
 	case !own, slices.Contains([]string{"initialize", "server/discover", "ping"}, e.RPC.Method):
 	case e.Reply().Exists(), endedSession:
-		if a.served == nil {
-			a.served = map[[2]string]bool{}
-		}
+
 		a.served[keyOf(e)] = true
 		a.unproven = slices.DeleteFunc(a.unproven, func(r refusal) bool {
 			isProven := r.ended.Before(e.Time)
-			a.deniesOpenings = a.deniesOpenings || isProven && r.own && r.denied && isOpening(r.Event)
+			if isProven && a.lastOpening[r.Label] == r.Event {
+				a.refusesOpenings[r.Label] = true
+			}
 			return isProven
 		})
 	}
@@ -106,12 +119,14 @@ func (s *Server) shutOut(last *record.Event) {
 	defer a.mu.Unlock()
 	first := last
 	for _, r := range a.unproven {
-		if r.own && r.Status == last.Status && r.Seq < first.Seq {
+		if r.own && r.status == last.Status && r.Seq < first.Seq {
 			first = r.Event
 		}
 	}
 	what, advice := "the run was turned away from", "look for a firewall or a proxy that steps in, and let this client through"
 	switch {
+	case last.IsInterrupted():
+		what, advice = "the server could not be reached from", "read its log and its gateway's"
 	case last.Status != http.StatusUnauthorized:
 	case s.Target.Credentials.IsZero():
 		what, advice = "the server asked for a login from", "pass --token-env NAME, or set token_env for the target"
@@ -124,14 +139,14 @@ func (s *Server) shutOut(last *record.Event) {
 	s.halt(a.shutOut)
 }
 
-// ConfirmAccess ends a run whose last requests were denied. It opens one more session like c, to see that they were
-// denied for what they were.
+// ConfirmAccess ends a run whose last requests were refused. It opens one more session like c, to see that they were
+// refused for what they were.
 func (c *Client) ConfirmAccess() {
 	s := c.Server
 	// Ending that session may be denied in turn.
 	for range 2 {
 		s.access.mu.Lock()
-		inDoubt := !s.access.deniesOpenings && slices.ContainsFunc(s.access.unproven, func(r refusal) bool { return r.denied })
+		inDoubt := !s.access.refusesOpenings[c.Opening().Label] && slices.ContainsFunc(s.access.unproven, func(r refusal) bool { return r.stopped })
 		s.access.mu.Unlock()
 		if !inDoubt || c.IsOver() {
 			return
@@ -140,7 +155,7 @@ func (c *Client) ConfirmAccess() {
 		if other == nil {
 			return
 		}
-		if opening := other.Open(c.state().revision, ""); opening.IsDenial() {
+		if opening := other.Open(c.state().revision, ""); isStopped(opening.Event) {
 			s.shutOut(opening.Event)
 		} else if other.IsOpen() {
 			other.Send(message.Request{Label: record.OwnSession, Method: other.Peer().FirstList().Method})
