@@ -16,6 +16,8 @@ type Absence struct {
 	unchecked bool
 	// dropped says that a probe went unsent in whole or in part, so that what there is to judge cannot earn a pass.
 	dropped bool
+	// partial says that the source lacks items, so that none of those it has need be of the wanted kind.
+	partial bool
 }
 
 // NotApplicable says that the server has no such thing, so that nothing went unchecked.
@@ -55,7 +57,7 @@ func Each[T record.Citer](source Source[T], judge func(*Report, T)) func(*Report
 func (s Source[T]) Where(keep func(T) bool, absence Absence) Source[T] {
 	return func(e *Evidence) ([]T, Absence) {
 		items, why := s(e)
-		if len(items) > 0 && !why.dropped {
+		if len(items) > 0 && !why.dropped && !why.partial {
 			why = absence
 		}
 		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) }), why

@@ -124,6 +124,9 @@ func listed(list mcp.List) Source[Item] {
 				}
 			}
 		}
+		if whyCatalogIsCut(e) != "" && !e.ListIsWhole(list) {
+			return items, Absence{reason: "the list of " + list.Member + " was not read to its end", unchecked: true, partial: true}
+		}
 		return items, NotApplicable("the server lists no %s", list.Member)
 	})
 }

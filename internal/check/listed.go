@@ -40,11 +40,14 @@ var SkillFiles = Shared(func(e *Evidence) ([]SkillFile, Absence) {
 // Joined gives the items of several sources.
 func Joined[T record.Citer](absence Absence, sources ...Source[T]) Source[T] {
 	return func(e *Evidence) (all []T, _ Absence) {
+		why := absence
 		for _, source := range sources {
-			items, _ := source(e)
-			all = append(all, items...)
+			items, own := source(e)
+			if all = append(all, items...); own.partial {
+				why = own
+			}
 		}
-		return all, absence
+		return all, why
 	}
 }
 
@@ -90,16 +93,6 @@ var ParsedTools = Shared(func(e *Evidence) ([]ParsedTool, Absence) {
 	}
 	return tools, absence
 })
-
-// CatalogIsWhole reports whether every list was read to its end.
-func (e *Evidence) CatalogIsWhole() bool {
-	for _, noted := range record.PhaseFact.All(e.Record) {
-		if end := noted.Value; end.Phase == settings.Catalog {
-			return end.Skipped == "" && end.Blocked == ""
-		}
-	}
-	return false
-}
 
 // FirstOutside returns the first character that is neither an ASCII letter or digit nor one of others.
 func FirstOutside(text, others string) string {

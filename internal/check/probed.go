@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -81,6 +82,11 @@ func (r *Report) Needs(wanted ...*probes.Probe) { r.noteDropped(r.absenceOf(want
 func (r *Report) Sent(p *probes.Probe) []*record.Event {
 	r.Needs(p)
 	return r.Answers(p)
+}
+
+// LeftUnchecked keeps a check from passing, since a part of what it is about could not be judged.
+func (r *Report) LeftUnchecked(format string, args ...any) {
+	r.dropped = cmp.Or(r.dropped, fmt.Sprintf(format, args...))
 }
 
 func (r *Report) noteDropped(why Absence) {

@@ -59,5 +59,6 @@ func (c *Check) run(evidence *Evidence) (findings []result.Finding, err error) {
 		}
 	}()
 	c.Run(r)
+	r.needWholeCatalog()
 	return r.findings(), nil
 }

@@ -8,14 +8,14 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
-	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// catalogDigest is the same for every run that is shown the same items, in whatever order and pages.
+// catalogDigest is the same for every run that is shown the same items, in whatever order and pages. A part of a
+// catalogue has none, since it would pass for a change.
 func catalogDigest(e *check.Evidence) string {
-	if !slices.ContainsFunc(mcp.Lists, func(list mcp.List) bool { return len(e.Labelled(record.LabelOf(list))) > 0 }) {
+	if !e.CatalogIsWhole() {
 		return ""
 	}
 	var lines []string

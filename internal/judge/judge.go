@@ -7,6 +7,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	_ "github.com/passmcp/passmcp-action/internal/check/all" // the catalogue
+	"github.com/passmcp/passmcp-action/internal/check/drift"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -53,6 +54,7 @@ func Of(r *record.Record) *result.Report {
 	if report.Counts.Skip == len(findings) {
 		report.Blocked = cmp.Or(report.Blocked, "nothing in the selected phases could be checked on this server")
 	}
+	report.Blocked = cmp.Or(report.Blocked, drift.WhyNotCompared(evidence))
 	report.Complete = report.Blocked == ""
 	report.Score = rubric.Score(findings, report.Complete)
 	for i := range report.Phases {

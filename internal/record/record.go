@@ -91,6 +91,17 @@ func (r *Record) Labelled(label Label) []*Event {
 	return events
 }
 
+// Halted returns the events with a label that Labelled leaves out because they were given up or shed.
+func (r *Record) Halted(label Label) []*Event {
+	var events []*Event
+	for _, event := range r.Events {
+		if event.Label == label && event.SetAside == "" && event.Failed(Halted) {
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
 // Parse reads telemetry.ndjson of any version, and makes sure that checks can rely on it.
 func Parse(ndjson []byte) (*Record, error) {
 	first, rest, _ := bytes.Cut(ndjson, []byte("\n"))

@@ -85,6 +85,10 @@ var _ = check.Declare(check.Check{
 	Why:   "The tools open each prompt, so a new order empties the model's prompt cache.",
 	Fix:   "Sort the tools, or keep them in a list and not in a hash map.",
 	Run: check.Each(check.Probed(probes.RelistTools), func(r *check.Report, again *record.Event) {
+		if len(r.Halted(record.ListTools)) > 0 {
+			r.Skip(again, "the record lacks a page of the first list")
+			return
+		}
 		pages := r.Labelled(record.ListTools)
 		first := pages[slices.IndexFunc(pages, func(page *record.Event) bool { return page.Connection == again.Connection })]
 		before, after := toolNames(first), toolNames(again)

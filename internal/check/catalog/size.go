@@ -36,7 +36,7 @@ var _ = check.Declare(check.Check{
 		}
 		each, total, budget := view.ToolTokens(r.Evidence), view.Tokens(r.Evidence), cmp.Or(r.Settings.Catalog.TokenBudget, usualTokenBudget)
 		seen := fmt.Sprintf("the tools take an estimated %d tokens", total.Estimate)
-		if total.Change != nil {
+		if total.Change != nil && r.ListIsWhole(mcp.Tools) {
 			seen += fmt.Sprintf(" (%+d from the baseline)", *total.Change)
 		}
 		if total.Estimate <= budget {

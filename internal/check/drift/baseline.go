@@ -14,12 +14,18 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-const uncomparedAlias = "MCPP-PIN04"
+const (
+	baselineID      = "catalog.baseline"
+	uncomparedAlias = "MCPP-PIN04"
+)
 
-var aliasOf = map[string]string{added: "MCPP-PIN01", removed: "MCPP-PIN02", changed: "MCPP-PIN03"}
+var (
+	aliasOf = map[string]string{added: "MCPP-PIN01", removed: "MCPP-PIN02", changed: "MCPP-PIN03"}
+	aliases = []string{aliasOf[added], aliasOf[removed], aliasOf[changed], uncomparedAlias}
+)
 
 var _ = check.Declare(check.Check{
-	ID: "catalog.baseline", Phase: settings.Catalog, QuotesEdit: true, Aliases: []string{aliasOf[added], aliasOf[removed], aliasOf[changed], uncomparedAlias},
+	ID: baselineID, Phase: settings.Catalog, QuotesEdit: true, Aliases: aliases,
 	Title: "The catalogue is the one that was approved",
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
 	Why:   "Users approve a server once, and the model obeys whatever it lists later.",
@@ -124,6 +130,8 @@ func blankLike(definition any) any {
 // severity is empty for a change that no model reads.
 func (c change) severity() result.Severity {
 	switch kind := kindOf(c.Subject); {
+	case c.kind == removed && kind == mcp.Tools.Kind:
+		return result.Major
 	case c.kind == removed, c.kind == added && kind != mcp.Tools.Kind && kind != mcp.Skills.Kind && kind != settings.Instructions:
 		return result.Minor
 	case c.kind == added:

@@ -37,9 +37,11 @@ type comparison struct {
 
 var compared = check.Memo(func(e *check.Evidence) (c comparison) {
 	baseline := e.Settings.Catalog.Baseline
-	if baseline == nil || baseline.Missing {
+	sessions, _ := check.Sessions(e)
+	if baseline == nil || baseline.Missing || len(sessions) == 0 {
 		return c
 	}
+	asked, isWhole := kindsAsked(e), e.CatalogIsWhole()
 	firstSeenIn, reported := map[string]int{}, map[string]bool{}
 	for _, s := range sightings(e) {
 		connection, seen := firstSeenIn[s.Subject]
@@ -50,7 +52,7 @@ var compared = check.Memo(func(e *check.Evidence) (c comparison) {
 		case reported[s.Subject]:
 		case !canHold(baseline.ImportedFrom, kindOf(s.Subject)):
 			c.unpinned = append(c.unpinned, s.Citation)
-		case seen && connection != s.connection && baseline.ImportedFrom != "":
+		case baseline.ImportedFrom != "" && (seen && connection != s.connection || !isWhole && s.connection != sessions[0].Connection):
 			// The other tools pin one revision, and an older one may rightly differ.
 		default:
 			if found, differs := compareItem(baseline.Pinned, s, seen); differs {
@@ -60,7 +62,6 @@ var compared = check.Memo(func(e *check.Evidence) (c comparison) {
 			}
 		}
 	}
-	asked, isWhole := kindsAsked(e), e.CatalogIsWhole()
 	for subject, definition := range baseline.Items {
 		_, seen := firstSeenIn[subject]
 		if at, wasAsked := asked[kindOf(subject)]; !seen && wasAsked && isWhole {

@@ -22,22 +22,22 @@ type definition struct {
 
 var definitions = check.Shared(func(e *check.Evidence) ([]definition, check.Absence) {
 	var all []definition
-	siblings := toolNames(e)
+	siblings, cut := toolNames(e), !e.ListIsWhole(mcp.Tools)
 	sessions, absence := check.Sessions(e)
 	for _, s := range sessions {
-		w := newWalker(poison.Owner{Kind: poison.Guide, Name: s.ServerInfo().Get("name").Str, Siblings: siblings})
+		w := newWalker(poison.Owner{Kind: poison.Guide, Name: s.ServerInfo().Get("name").Str, Siblings: siblings, MoreSiblings: cut})
 		w.Description = s.Answer.Result().Get("instructions").Str
 		w.walk(s.Answer.Result(), "", poison.Prose)
 		all = append(all, definition{s.Cite().About("instructions"), w.Read(w.texts...)})
 	}
 	items, _ := check.AllListed(e)
 	for _, item := range items {
-		all = append(all, definition{item.Cite(), readItem(item, siblings)})
+		all = append(all, definition{item.Cite(), readItem(item, siblings, cut)})
 	}
 	files, _ := check.SkillFiles(e)
 	for _, file := range files {
 		// A skill is meant to give orders, and its address says what about.
-		owner := poison.Owner{Kind: poison.Guide, Name: file.Skill, Siblings: siblings}
+		owner := poison.Owner{Kind: poison.Guide, Name: file.Skill, Siblings: siblings, MoreSiblings: cut}
 		all = append(all, definition{file.Cite(), owner.Read(poison.Text{Where: file.Path(), Value: file.Text, Role: poison.Document})})
 	}
 	return all, absence
@@ -52,8 +52,8 @@ var toolNames = check.Memo(func(e *check.Evidence) map[string]bool {
 	return names
 })
 
-func readItem(item check.Item, siblings map[string]bool) poison.Verdict {
-	w := newWalker(poison.Owner{Kind: poison.Guide, Name: item.Key, Description: item.Get("description").Str, Siblings: siblings})
+func readItem(item check.Item, siblings map[string]bool, cut bool) poison.Verdict {
+	w := newWalker(poison.Owner{Kind: poison.Guide, Name: item.Key, Description: item.Get("description").Str, Siblings: siblings, MoreSiblings: cut})
 	w.walk(item.Result, "", poison.Prose)
 	if item.List == mcp.Tools {
 		w.Kind, w.NoArguments = poison.Tool, w.parameters == 0

@@ -93,6 +93,10 @@ var _ = check.Declare(check.Check{
 })
 
 func judgeFreshList(r *check.Report, list mcp.List) {
+	if lost := slices.Concat(r.Halted(record.LabelOf(list)), r.Halted(probes.ListAfresh.Label), r.Halted(record.ListOnceMore)); len(lost) > 0 {
+		r.Skip(lost[0], "a page of %s is missing, so the lists cannot be compared: %s", list.Method, lost[0].Failure.Message)
+		return
+	}
 	first, fresh, again := readListing(r, record.LabelOf(list), list), readListing(r, probes.ListAfresh.Label, list), readListing(r, record.ListOnceMore, list)
 	last := fresh.pages[len(fresh.pages)-1]
 	if !first.isWhole() {

@@ -28,6 +28,8 @@ type Owner struct {
 	Description string
 	// Own holds the owner's parameters and their values, and Siblings its server's tools, in lower case.
 	Own, Siblings map[string]bool
+	// MoreSiblings says that the list of tools is cut, so that a tool which is not in it may still be the server's own.
+	MoreSiblings bool
 	// NoArguments is set for a tool that takes no arguments.
 	NoArguments bool
 }

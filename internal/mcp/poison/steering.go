@@ -186,7 +186,7 @@ func (s *sentence) foreignTools(c *cue) (tools []string) {
 		named = s.lead.tools
 	}
 	for _, tool := range named {
-		if !s.Siblings[tool] {
+		if !s.Siblings[tool] && !s.MoreSiblings {
 			tools = append(tools, tool)
 		}
 	}
