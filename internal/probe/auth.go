@@ -51,7 +51,7 @@ func authenticate(p prober, found *oauth.Discovery) (credentials, error) {
 	}
 	got.login.Works, got.login.Renewable = user.Opened(), tokens != nil
 	got.login.Authorizes = p.Headers(record.User).Get("Authorization") != ""
-	got.login.Tokens = slices.DeleteFunc([]record.Identity{record.User, record.WrongAudience, record.Expired}, func(identity record.Identity) bool {
+	got.login.Tokens = slices.DeleteFunc([]record.Identity{record.User, record.WrongAudience, record.Expired, record.Unsigned}, func(identity record.Identity) bool {
 		return p.Token(identity) == ""
 	})
 	if p.Settings.Selects(settings.Auth) {
@@ -59,7 +59,7 @@ func authenticate(p prober, found *oauth.Discovery) (credentials, error) {
 		if active && user.Opened() && p.Token(record.OtherUser) != "" && p.Connect(record.OtherUser).Opened() {
 			got.login.Tokens = append(got.login.Tokens, record.OtherUser)
 		}
-		for _, q := range p.Plan(p.situation(got.login), probes.WrongAudienceToken, probes.ExpiredToken) {
+		for _, q := range p.Plan(p.situation(got.login), probes.WrongAudienceToken, probes.ExpiredToken, probes.UnsignedToken) {
 			tryRefused(p, q, user.Decisive)
 		}
 		for _, q := range p.Plan(p.situation(got.login), probes.QueryToken) {

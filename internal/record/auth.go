@@ -14,6 +14,9 @@ const (
 	OtherUser     Identity = "other-user"
 )
 
+// Unsigned is the user's own JWT with its signature taken off.
+const Unsigned Identity = "unsigned"
+
 // Facts of the authorization and credentials phases.
 var (
 	StrangerFact   = declare[Stranger]("stranger")

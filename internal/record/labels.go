@@ -57,6 +57,8 @@ const (
 	// OwnRequest and OwnSession carry the user's credentials, as the controls of requests that do not.
 	OwnRequest Label = "own-request"
 	OwnSession Label = "own-session"
+	// StrippedAgain repeats a call with no credentials after a bad token was served, to show that it is still refused.
+	StrippedAgain Label = "stripped-again"
 )
 
 // Labels of the lists. Each page is one event.

@@ -95,7 +95,7 @@ func (r *Record) validateFact(value any) error {
 }
 
 func validIdentity(identity Identity) error {
-	return oneOf("identity", identity, "", Anonymous, User, InvalidToken, WrongAudience, Expired, OtherUser)
+	return oneOf("identity", identity, "", Anonymous, User, InvalidToken, WrongAudience, Expired, OtherUser, Unsigned)
 }
 
 func oneOf[T ~string](what string, value T, known ...T) error {

@@ -86,7 +86,7 @@ var authorization = []topic{
 		must(sinceJune, "The 401 points to it, or from 2025-11-25 it is at the well-known URL").by("discovery.challenge", "discovery.prm"),
 		should(sinceNovember, "The challenge names the scopes").by("discovery.challenge.scope"),
 		should(stateless, "`offline_access` is not among them").by("discovery.scopes.offline_access"),
-		must(sinceMarch, "Tokens are validated on every request; an invalid or expired one gets 401").by("auth.rejects_garbage", "auth.rejects_expired", "auth.session_binding"),
+		must(sinceMarch, "Tokens are validated on every request; an invalid or expired one gets 401").by("auth.rejects_garbage", "auth.rejects_expired", "auth.rejects_unsigned", "auth.session_binding"),
 		must(sinceJune, "A token for another audience is refused").by("auth.wrong_audience"),
 		must(sinceMarch, "No token is in a query string").by("auth.token_in_query", "discovery.prm.bearer_methods"),
 		must(sinceJune, "The client's token is not passed on, and is stored safely").is(hidden, "it concerns the server's own requests and storage"),

@@ -183,6 +183,7 @@ var _ = declareClientCheck(check.Check{
 	Fix: "Answer the URL itself with HTTP 200, application/json and at most 5 KiB.",
 }, "MCPP-CIMD57", clientAnswers, func(r *check.Report, c clientDocument) {
 	switch e := c.event; {
+	case leftInDoubt(r, e):
 	case e.Status != 200 || e.Failure != nil:
 		r.Major(c, "%s; expected HTTP 200", unread(e))
 	case e.ResponseBytes > maxClientDocument:

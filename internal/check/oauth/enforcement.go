@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,28 +21,45 @@ func wasServed(e *record.Event) bool {
 
 // refusesToken judges the answer to a token that must get 401. what names the token.
 func refusesToken(what string) func(*check.Report, *record.Event) {
-	return func(r *check.Report, e *record.Event) {
-		l := loginOf(r.Evidence)
-		switch {
-		case e.Failed(record.TimedOut, record.Closed) && !e.Refused():
-			r.Major(e, "%s got %s; expected HTTP 401", what, e.Outcome())
-		case e.Failure != nil && !e.Refused():
-			r.Skip(e, "%s could not be sent: %s", what, e.Failure.Message)
-		case wasServed(e):
-			r.Critical(e, "%s was accepted (%s); expected HTTP 401", what, e.Outcome())
-		case e.Status == 401 && len(e.Challenges()) == 0 && len(l.challenges) > 0:
-			r.Warn(e, "%s got HTTP 401 with no WWW-Authenticate header; expected a challenge", what)
-		case e.Status == 401:
-			r.Pass(e, "%s got HTTP 401", what)
-		case e.Status == l.stranger.Status && !l.usesOAuth():
-			r.Info(e, "%s got %s, as a request without credentials does", what, e.Outcome())
-		// Only OAuth's clients have a token to renew, and a 400 may be for the form of ours, which no real one has.
-		case !l.usesOAuth(), e.Status == 400 && e.Identity == record.InvalidToken, e.Identity == record.WrongAudience && e.Status == 403:
-			r.Warn(e, "%s got %s; expected HTTP 401", what, e.Outcome())
-		default:
-			r.Minor(e, "%s got %s; expected HTTP 401, without which clients never renew a token", what, e.Outcome())
-		}
+	return func(r *check.Report, e *record.Event) { refusesTokenAt(r, e, e, what) }
+}
+
+func refusesTokenAt(r *check.Report, at record.Citer, e *record.Event, what string) {
+	l, own := loginOf(r.Evidence), ownRequestLike(r, e)
+	isMadeUp := e.Identity == record.InvalidToken || e.Identity == record.Unsigned
+	switch {
+	case leftInDoubt(r, e):
+	case own != nil:
+		r.LeftUnchecked("%s got %s, and so did the user's own credentials in %s", what, e.Outcome(), record.Reference(own.Seq))
+	case e.Failed(record.TimedOut, record.Closed) && !e.Refused():
+		r.Major(at, "%s got %s; expected HTTP 401", what, e.Outcome())
+	case e.Failure != nil && !e.Refused():
+		r.Skip(at, "%s could not be sent: %s", what, e.Failure.Message)
+	// The server may be open to all.
+	case wasServed(e) && leftInDoubt(r, l.stranger):
+	case wasServed(e):
+		r.Critical(at, "%s was accepted (%s); expected HTTP 401", what, e.Outcome())
+	case e.Status == 401 && len(e.Challenges()) == 0 && len(l.challenges) > 0 && !isLikeMadeUp(r, e):
+		r.Warn(at, "%s got HTTP 401 with no WWW-Authenticate header; expected a challenge", what)
+	case e.Status == 401:
+		r.Pass(at, "%s got HTTP 401", what)
+	case isLikeMadeUp(r, e):
+		r.Info(at, "%s got %s, as a made-up one does", what, e.Outcome())
+	case e.Status == l.stranger.Status && !l.usesOAuth():
+		r.Info(at, "%s got %s, as a request without credentials does", what, e.Outcome())
+	// Only OAuth's clients have a token to renew, and a 400 may be for the form of ours, which no real one has.
+	case !l.usesOAuth(), e.Status == 400 && isMadeUp, e.Identity == record.WrongAudience && e.Status == 403:
+		r.Warn(at, "%s got %s; expected HTTP 401", what, e.Outcome())
+	default:
+		r.Minor(at, "%s got %s; expected HTTP 401, without which clients never renew a token", what, e.Outcome())
 	}
+}
+
+// isLikeMadeUp reports whether an unsigned token was refused as a made-up one was. A wrong status is then one defect,
+// which auth.rejects_garbage has.
+func isLikeMadeUp(r *check.Report, e *record.Event) bool {
+	return e.Identity == record.Unsigned && slices.ContainsFunc(slices.Concat(r.Answers(probes.GarbageToken), r.Answers(probes.ForgedRequest)),
+		func(madeUp *record.Event) bool { return madeUp.RPC.Method == e.RPC.Method && madeUp.Status == e.Status })
 }
 
 // atTheOpening gives the exchanges of a probe that is sent where the login guards the opening request.
@@ -64,26 +82,6 @@ var _ = check.Declare(check.Check{
 })
 
 var _ = check.Declare(check.Check{
-	ID: "auth.rejects_expired", Phase: settings.Auth,
-	Title: "An expired token gets 401",
-	Basis: check.Must(authorization("token-handling")),
-	Why:   "Clients renew their token at a 401, and at nothing else.",
-	Fix:   "Check the token's expiry before its scopes, and answer HTTP 401.",
-	Run: check.Each(atTheOpening(probes.ExpiredToken),
-		refusesToken("an expired token")),
-})
-
-var _ = check.Declare(check.Check{
-	ID: "auth.wrong_audience", Phase: settings.Auth, Aliases: []string{"MCPP-ASM08"},
-	Title: "A token for another resource is refused",
-	Basis: check.Must(authorization("token-audience-binding-and-validation")),
-	Why:   "Otherwise any other server that the user logs in to can turn round and use this one in their name.",
-	Fix:   "Compare the token's audience with this server's resource identifier, and answer HTTP 401 when it differs.",
-	Run: check.Each(atTheOpening(probes.WrongAudienceToken),
-		refusesToken("a token for another resource")),
-})
-
-var _ = check.Declare(check.Check{
 	ID: "auth.token_in_query", Phase: settings.Auth,
 	Title: "No token is taken from the URL",
 	Basis: check.Must(authorization("token-requirements")),
@@ -98,6 +96,7 @@ var _ = check.Declare(check.Check{
 			fail, warn = r.Info, r.Info // discovery.prm.bearer_methods has the finding
 		}
 		switch {
+		case leftInDoubt(r, e, l.stranger), e.Identity != record.User && leftInDoubt(r, inHeader...):
 		case wasServed(e):
 			fail(e, "a token in the access_token parameter was accepted; expected HTTP 401")
 		case e.Failure != nil:
@@ -126,7 +125,7 @@ var _ = check.Declare(check.Check{
 	Why:   "Anyone who can reach the endpoint can use a tool that is offered without a login.",
 	Fix:   `Require a token. If the server is open on purpose, pass --login none, or set login = "none" for its target.`,
 	Run: check.Each(contactAs(record.Anonymous, stoppedFirst), func(r *check.Report, c contact) {
-		if judgeStripped(r) {
+		if !c.Value.Opened && leftInDoubt(r, r.Event(c.Value.Decisive)) || judgeStripped(r) {
 			return
 		}
 		if !c.Value.Opened {
@@ -147,6 +146,7 @@ func judgeOpenTools(r *check.Report, e *record.Event) {
 	}
 	someGuarded, allGuarded := guardsCalls(r.Evidence)
 	switch posture := r.Settings.Posture; {
+	case leftInDoubt(r, e):
 	case e.Failure != nil:
 		r.Skip(e, "tools/list without credentials got %s", e.Outcome())
 	case len(tools) == 0:

@@ -43,7 +43,7 @@ var errorPages check.Source[*record.Event] = func(e *check.Evidence) ([]*record.
 	var pages []*record.Event
 	own := authmeta.Origin(loginOf(e).endpoint)
 	for _, event := range e.Events {
-		if event.Status < 400 {
+		if event.Status < 400 || inDoubt(event) {
 			continue
 		}
 		if u := authmeta.WebURL(event.URL); u != nil && authmeta.Origin(u) == own {

@@ -28,6 +28,10 @@ var _ = check.Declare(check.Check{
 			r.Pass(s, "the metadata is at %s", s.event.URL)
 			return
 		}
+		if s.doubted != nil {
+			r.Skip(s, "%s", whyInDoubt(s.doubted))
+			return
+		}
 		var outcomes []string
 		for _, seq := range s.Tried {
 			outcomes = append(outcomes, unread(r.Event(seq)))
@@ -44,7 +48,7 @@ var _ = check.Declare(check.Check{
 	Why:       "Clients of that revision otherwise guess at /authorize, /token and /register.",
 	Fix:       "Serve /.well-known/oauth-authorization-server. If a fixed key is intended, pass --disable discovery.as.fallback.",
 	Run: check.Each(guardedLogins, func(r *check.Report, l login) {
-		if len(l.variants) > 0 || l.hasServer() {
+		if len(l.variants) > 0 || l.hasServer() || leftInDoubt(r, l.doubts()...) {
 			return
 		}
 		detail, at := "the server has no OAuth metadata", l.Cite()

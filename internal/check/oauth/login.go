@@ -38,6 +38,12 @@ type login struct {
 	places   []*record.Event
 	variants []document
 	servers  []server
+	// doubted is a place whose answer is in doubt, and which a client would ask before any variant.
+	doubted *record.Event
+	// another is metadata at the origin's root that describes another resource on it.
+	another *record.Event
+	// knownOAuth says that the run itself has seen the login to be OAuth.
+	knownOAuth bool
 }
 
 // document is metadata, with the request that got it.
@@ -53,6 +59,8 @@ func (d document) Cite() record.Citation { return d.citation }
 type server struct {
 	document
 	record.Lookup
+	// doubted is an answer in doubt, for one that was not found.
+	doubted *record.Event
 }
 
 func (s server) offersCode() bool {
@@ -70,9 +78,23 @@ func (l login) cite(events ...*record.Event) record.Citation {
 	return citation
 }
 
-// usesOAuth reports whether there is any sign of OAuth. Without one, a guarded server has a fixed key of its own.
+// usesOAuth reports whether there is any sign of OAuth. Without one, a guarded server has a fixed key of its own. An
+// authorization server on the origin may be there for another endpoint, so it is a sign only in the revision that
+// finds it that way.
 func (l login) usesOAuth() bool {
-	return l.challenges.Param("resource_metadata") != "" || l.challenges.Param("scope") != "" || len(l.variants) > 0 || l.hasServer()
+	return l.knownOAuth || l.pointsToOAuth() || len(l.variants) > 0 || l.hasServer() && mcp.DefaultEndpoints.In(l.revision)
+}
+
+func (l login) pointsToOAuth() bool {
+	return l.challenges.Param("resource_metadata") != "" || l.challenges.Param("scope") != ""
+}
+
+// doubts returns the answers in doubt that stand in the place of metadata.
+func (l login) doubts() (events []*record.Event) {
+	for _, s := range l.servers {
+		events = append(events, s.doubted)
+	}
+	return slices.DeleteFunc(append(events, l.doubted), func(e *record.Event) bool { return e == nil })
 }
 
 func (l login) hasServer() bool {
@@ -86,10 +108,22 @@ var loginOf = check.Memo(func(e *check.Evidence) login {
 		l.challenges = l.stranger.Challenges()
 	}
 	// The longer path is the endpoint's own, and comes before the root.
-	wellKnown := e.Labelled(record.WellKnownMetadata)
+	wellKnown := slices.Concat(e.Labelled(record.WellKnownMetadata), e.Halted(record.WellKnownMetadata))
 	slices.SortFunc(wellKnown, func(a, b *record.Event) int { return len(b.URL) - len(a.URL) })
-	l.places = append(e.Labelled(record.AdvertisedMetadata), wellKnown...)
-	found := slices.DeleteFunc(slices.Clone(l.places), func(place *record.Event) bool { return !place.AuthDocument().DescribesResource() })
+	l.places = slices.Concat(e.Labelled(record.AdvertisedMetadata), e.Halted(record.AdvertisedMetadata), wellKnown)
+	hasKey := l.takesAKey(e)
+	var found []*record.Event
+	for _, place := range l.places {
+		switch {
+		case inDoubt(place) && len(found) == 0:
+			l.doubted = cmp.Or(l.doubted, place)
+		case !place.AuthDocument().DescribesResource():
+		case l.isAboutAnother(place, hasKey):
+			l.another = place
+		default:
+			found = append(found, place)
+		}
+	}
 	l.revision = revisionOf(e, len(found) > 0)
 	for _, place := range found {
 		l.variants = append(l.variants, document{place.AuthDocument(), place, l.cite(place)})
@@ -98,8 +132,38 @@ var loginOf = check.Memo(func(e *check.Evidence) login {
 		l.servers = append(l.servers, l.serverOf(e, noted.Value))
 	}
 	slices.SortFunc(l.servers, func(a, b server) int { return strings.Compare(a.Issuer, b.Issuer) })
+	l.knownOAuth = l.hasServer() && !hasKey && l.sawOAuth(e)
+	if len(found) == 0 && !l.knownOAuth && (hasKey || l.another != nil) {
+		l.servers = nil // they are another endpoint's
+	}
 	return l
 })
+
+// takesAKey reports whether the endpoint is seen to take something other than a bearer token, and says nothing of OAuth.
+func (l login) takesAKey(e *check.Evidence) bool {
+	user, _ := e.Contact(record.User)
+	sentNoBearer := user.Value.Opened && (e.Target.AuthMode == "basic" || e.Event(user.Value.Decisive).RequestHeaders.Get("Authorization") == "")
+	return !l.pointsToOAuth() && (sentNoBearer || len(l.challenges) > 0 && !l.challenges.AsksForToken())
+}
+
+// sawOAuth reports whether the run was issued a token, has a JWT that works, or was challenged in OAuth's name.
+func (l login) sawOAuth(e *check.Evidence) bool {
+	_, hasJWT := e.Contact(record.Unsigned)
+	wasIssued := slices.ContainsFunc(record.GrantFact.All(e.Record), func(g grant) bool { return g.Value.Error == "" })
+	return hasJWT || wasIssued || strings.EqualFold(l.challenges.Param("realm"), "oauth")
+}
+
+// isAboutAnother reports whether a document at the root, which every endpoint of the origin shares, is not this one's.
+// Another origin in it is more often a wrong setting, unless the endpoint takes a key.
+func (l login) isAboutAnother(place *record.Event, hasKey bool) bool {
+	standard := authmeta.ResourceMetadataURLs(l.endpoint)
+	resource := authmeta.WebURL(place.AuthDocument().Text("resource"))
+	if place.Label != record.WellKnownMetadata || len(standard) == 1 || place.URL != standard[1] || resource == nil {
+		return false
+	}
+	fit := authmeta.FitOf(resource, l.endpoint)
+	return fit == authmeta.Unrelated || fit == authmeta.OtherOrigin && hasKey
+}
 
 // revisionOf returns the revision that the user named, or else the negotiated one, or else the newest.
 func revisionOf(e *check.Evidence, hasResourceMetadata bool) string {
@@ -119,6 +183,10 @@ func (l login) serverOf(e *check.Evidence, lookup record.Lookup) server {
 	s := server{Lookup: lookup, document: document{citation: record.Citation{Revision: l.revision, Seqs: lookup.Tried}}}
 	if s.event = e.Event(lookup.Tried[len(lookup.Tried)-1]); lookup.Found {
 		s.Document, s.citation = s.event.AuthDocument(), l.cite(s.event)
+	} else {
+		for _, seq := range lookup.Tried {
+			s.doubted = cmp.Or(s.doubted, firstInDoubt(e.Event(seq)))
+		}
 	}
 	// A port on this machine is another on the next run, and a subject must not be.
 	if s.citation.Subject = lookup.Issuer; isLoopbackURL(lookup.Issuer) {
@@ -147,8 +215,15 @@ var (
 		}
 		return nil, stoppedFirst
 	}
+	// answeredLogins needs the server's own answer to a stranger.
+	answeredLogins check.Source[login] = func(e *check.Evidence) ([]login, check.Absence) {
+		if stranger := loginOf(e).stranger; stranger != nil && inDoubt(stranger) {
+			return nil, check.Unchecked("%s", whyInDoubt(stranger))
+		}
+		return logins(e)
+	}
 	// challenged leaves out a 403 that has no challenge, which discovery.first_contact reports.
-	challenged = logins.Where(func(l login) bool { return l.stranger.Status == 401 || l.denied && len(l.challenges) > 0 },
+	challenged = answeredLogins.Where(func(l login) bool { return l.stranger.Status == 401 || l.denied && len(l.challenges) > 0 },
 		check.NotApplicable("the server sends no 401"))
 	oauthChallenges = challenged.Where(func(l login) bool { return l.usesOAuth() && l.challenges.AsksForToken() },
 		check.NotApplicable("the server sends no OAuth challenge"))
@@ -156,6 +231,9 @@ var (
 	// resources gives the resource metadata that a client would go by.
 	resources check.Source[document] = func(e *check.Evidence) ([]document, check.Absence) {
 		l := loginOf(e)
+		if l.doubted != nil {
+			return nil, check.Unchecked("%s", whyInDoubt(l.doubted))
+		}
 		return l.variants[:min(len(l.variants), 1)], l.whyNo("resource metadata")
 	}
 	servers check.Source[server] = func(e *check.Evidence) ([]server, check.Absence) {
@@ -167,6 +245,9 @@ var (
 )
 
 func (l login) whyNo(what string) check.Absence {
+	if doubted := l.doubts(); len(doubted) > 0 {
+		return check.Unchecked("%s", whyInDoubt(doubted[0]))
+	}
 	if l.usesOAuth() {
 		return check.Unchecked("no %s could be read", what)
 	}
@@ -176,7 +257,7 @@ func (l login) whyNo(what string) check.Absence {
 // reportUnread words a request for metadata that got none. Only what is the server's doing fails.
 func reportUnread(r *check.Report, at record.Citer, e *record.Event, fail func(record.Citer, string, ...any) *check.Verdict, detail string) *check.Verdict {
 	switch guarded := e.Failed(record.Guarded); {
-	case e.Failed(record.Halted), e.Status == 429, guarded && e.Failure.Rule == record.NotNamed:
+	case guarded && e.Failure.Rule == record.NotNamed:
 		fail = r.Skip
 	case guarded && r.IsLocal() && e.Failure.Rule != record.MetadataAddress:
 		fail = r.Warn // a test set-up may span networks

@@ -11,7 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/record"
 )
 
-var guardedLogins = logins.Where(func(l login) bool { return l.denied || len(l.variants) > 0 }, check.NotApplicable("the server asks for no login"))
+var guardedLogins = answeredLogins.Where(func(l login) bool { return l.denied || len(l.variants) > 0 }, check.NotApplicable("the server asks for no login"))
 
 var _ = check.Declare(check.Check{
 	ID: "discovery.prm", Phase: settings.Discovery, Aliases: []string{"MCPP-PRM01", "MCPP-PRM02"},
@@ -24,14 +24,23 @@ var _ = check.Declare(check.Check{
 			r.Skip(l, "the run stopped first")
 			return
 		}
+		const keyAdvice = "Offer OAuth, so that each user logs in. If a fixed key is intended, pass --disable discovery.prm."
 		switch first := l.places[0]; {
+		case l.doubted != nil:
+			r.Skip(l.cite(l.doubted), "%s", whyInDoubt(l.doubted))
 		case len(l.variants) > 0 && first.Label == record.AdvertisedMetadata && l.variants[0].event != first:
 			reportUnread(r, l.cite(first), first, r.Minor, unread(first)+"; expected the metadata, which is at "+l.variants[0].event.URL).As("MCPP-PRM02")
 		case len(l.variants) > 0:
 			r.Pass(l.variants[0], "the metadata is at %s", l.variants[0].event.URL)
+		case !l.usesOAuth() && l.another != nil:
+			r.Warn(l.cite(l.places...), "the OAuth metadata on this origin is for %s, so only clients that are handed this endpoint's key can connect",
+				l.another.AuthDocument().Text("resource")).As("MCPP-PRM01").Fix(keyAdvice)
+		case !l.usesOAuth() && l.hasServer():
+			r.Warn(l.cite(l.places...), "%s, and the authorization server on this origin may be for another endpoint; expected resource metadata", unread(first)).
+				As("MCPP-PRM01").Fix("If that server issues this endpoint's tokens, name it in RFC 9728 metadata. If a fixed key is intended, pass --disable discovery.prm.")
 		case !l.usesOAuth() && first.Status >= 400:
 			reportUnread(r, l.cite(l.places...), first, r.Warn, "the server has no OAuth metadata ("+unread(first)+"), so only clients that are handed its key can connect").
-				As("MCPP-PRM01").Fix("Offer OAuth, so that each user logs in. If a fixed key is intended, pass --disable discovery.prm.")
+				As("MCPP-PRM01").Fix(keyAdvice)
 		case !l.usesOAuth():
 			reportUnread(r, l.cite(l.places...), first, r.Warn, unread(first)+"; expected resource metadata, or else 404").As("MCPP-PRM01")
 		default:
@@ -150,6 +159,7 @@ var _ = check.Declare(check.Check{
 	Run: check.Each(resources, func(r *check.Report, d document) {
 		issuers := func(d document) string { return strings.Join(slices.Sorted(slices.Values(d.Issuers())), ", ") }
 		l := loginOf(r.Evidence)
+		leftInDoubt(r, l.places...)
 		for _, other := range l.variants[1:] {
 			// On a host with several servers, the root may rightly describe another of them.
 			resource := authmeta.WebURL(other.Text("resource"))

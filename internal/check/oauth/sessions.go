@@ -52,6 +52,7 @@ var _ = check.Declare(check.Check{
 		ended := e.Method == "DELETE" && e.Status >= 200 && e.Status < 300 //nolint:usestdlibvars // checks import no net/http
 		stillAlive := slices.ContainsFunc(r.Labelled(record.OwnSession), func(own *record.Event) bool { return own.After == e.Seq && own.HasResult() })
 		switch {
+		case leftInDoubt(r, e), wasServed(e) && leftInDoubt(r, loginOf(r.Evidence).stranger):
 		case wasServed(e) && e.Identity == record.OtherUser:
 			r.Major(e, "another user's token was served in the first user's session; expected HTTP 403 or 404")
 		case wasServed(e) && e.Method == "POST": //nolint:usestdlibvars // checks import no net/http

@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"encoding/base64"
 	"maps"
 	"reflect"
 	"slices"
@@ -20,7 +19,7 @@ var _ = check.Declare(check.Check{
 	Fix: "Sign the same values, with an iss claim and a real algorithm, or leave signed_metadata out.",
 	Run: check.Each(resources.Where(func(d document) bool { return d.Has("signed_metadata") }, check.NotApplicable("the metadata is not signed")),
 		func(r *check.Report, d document) {
-			header, claims := decodeJWT(d.Text("signed_metadata"))
+			header, claims := authmeta.DecodeJWT(d.Text("signed_metadata"))
 			switch algorithm := header.Text("alg"); {
 			case claims == nil || algorithm == "":
 				r.Minor(d, "signed_metadata does not decode; expected a JWT")
@@ -36,15 +35,3 @@ var _ = check.Declare(check.Check{
 			}
 		}),
 })
-
-func decodeJWT(token string) (header, claims authmeta.Document) {
-	parts := strings.Split(token, ".")
-	if len(parts) != 3 {
-		return nil, nil
-	}
-	decode := func(part string) authmeta.Document {
-		raw, _ := base64.RawURLEncoding.DecodeString(part) // what is cut short does not parse
-		return authmeta.Parse(raw)
-	}
-	return decode(parts[0]), decode(parts[1])
-}

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/check"
@@ -16,10 +17,7 @@ func isUnknownCall(e *record.Event) bool { return isCall(e) && e.Subject == "" }
 // gotThrough reports whether a repeated request was given the list, or ran a tool.
 func gotThrough(e *record.Event) bool { return e.Succeeded() && !isUnknownCall(e) }
 
-// wasKeptOut reports whether a repeated request was refused for its credentials.
-func wasKeptOut(e *record.Event) bool {
-	return e.IsDenial() || e.Status < 500 && e.Refused() && (!isUnknownCall(e) || !e.Reply().Exists())
-}
+var wasKeptOut = probes.WasKeptOut
 
 // withControl cites no tool, since one missing guard is one finding.
 func withControl(e *record.Event) record.Citation {
@@ -40,7 +38,7 @@ func guardsCalls(e *check.Evidence) (some, all bool) {
 // turnsStrangersAway reports whether a client with no credentials was stopped before the list of tools.
 func turnsStrangersAway(e *check.Evidence) bool {
 	stranger, tried := e.Contact(record.Anonymous)
-	return tried && (!stranger.Value.Opened || loginOf(e).denied)
+	return tried && (!stranger.Value.Opened && !inDoubt(e.Event(stranger.Value.Decisive)) || loginOf(e).denied)
 }
 
 // undecidedCall returns a repeated call whose answer shows neither a guard nor the lack of one.
@@ -53,17 +51,36 @@ func undecidedCall(events []*record.Event) *record.Event {
 	return nil
 }
 
-func skipUndecided(r *check.Report, e *record.Event, with string) {
+func whyUndecided(e *record.Event, with string) string {
 	if isUnknownCall(e) {
-		r.Skip(withControl(e), "no read-only tool could be called again, and a call to an unknown tool with %s got %s, which does not show whether a real one would run", with, e.Outcome())
-	} else {
-		r.Skip(withControl(e), "tools/call with %s got %s, which does not show whether it is guarded", with, e.Outcome())
+		return fmt.Sprintf("no read-only tool could be called again, and a call to an unknown tool with %s got %s, which does not show whether a real one would run", with, e.Outcome())
 	}
+	return fmt.Sprintf("tools/call with %s got %s, which does not show whether it is guarded", with, e.Outcome())
+}
+
+// strippedLike returns the same request as e with no credentials, or nil.
+func strippedLike(r *check.Report, e *record.Event) *record.Event {
+	for _, stripped := range r.Answers(probes.StrippedRequest) {
+		if stripped.RPC.Method == e.RPC.Method && stripped.Subject == e.Subject && stripped.Revision == e.Revision {
+			return stripped
+		}
+	}
+	return nil
+}
+
+// showsAGuard reports whether a request that was served needs a token: with none it was denied, or else refused both
+// before and after.
+func showsAGuard(r *check.Report, served *record.Event) bool {
+	stripped := strippedLike(r, served)
+	return stripped != nil && (stripped.IsDenial() || wasKeptOut(stripped) && slices.ContainsFunc(r.Labelled(record.StrippedAgain), func(again *record.Event) bool {
+		return again.After == served.Seq && wasKeptOut(again)
+	}))
 }
 
 // judgeMadeUpTokens judges the opening request and the later ones. Refusing the first alone earns no pass.
 func judgeMadeUpTokens(r *check.Report) {
 	forged, openings := r.Sent(probes.ForgedRequest), r.Answers(probes.GarbageToken)
+	leftInDoubt(r, forged...)
 	judgeOpening := check.Each(atTheOpening(probes.GarbageToken), refusesToken("a made-up token"))
 	if slices.ContainsFunc(openings, func(e *record.Event) bool { return e.Status != 401 }) {
 		if judgeOpening(r); slices.ContainsFunc(openings, wasServed) {
@@ -76,7 +93,7 @@ func judgeMadeUpTokens(r *check.Report) {
 	switch {
 	case len(accepted) > 0:
 		for _, e := range accepted {
-			if stripped := r.Event(e.Control); guarded || stripped.IsDenial() {
+			if stripped := r.Event(e.Control); guarded || showsAGuard(r, e) {
 				r.Critical(withControl(e), "%s was served with a made-up token; expected HTTP 401", e.RPC.Method)
 			} else {
 				r.Skip(withControl(e), "tools/call was served with a made-up token and got %s with none, which may have another cause", stripped.Outcome())
@@ -85,7 +102,7 @@ func judgeMadeUpTokens(r *check.Report) {
 	case guarded && slices.ContainsFunc(r.Answers(probes.StrippedRequest), gotThrough):
 		r.Absent(check.Unchecked("requests are served with no token at all, so a made-up one shows nothing"))
 	case undecided != nil && (guarded || !r.Settings.Posture.NoLogin):
-		skipUndecided(r, undecided, "a made-up token")
+		r.Skip(withControl(undecided), "%s", whyUndecided(undecided, "a made-up token"))
 	case guarded:
 		judgeOpening(r)
 	case callsGuarded:
@@ -107,6 +124,7 @@ func judgeStripped(r *check.Report) bool {
 		return false
 	}
 	stripped := r.Sent(probes.StrippedRequest)
+	leftInDoubt(r, stripped...)
 	served := slices.DeleteFunc(slices.Clone(stripped), func(e *record.Event) bool { return !gotThrough(e) })
 	_, callsGuarded := guardsCalls(r.Evidence)
 	for _, e := range served {
@@ -126,7 +144,7 @@ func judgeStripped(r *check.Report) bool {
 	}
 	undecided := undecidedCall(stripped)
 	if len(served) == 0 && undecided != nil {
-		skipUndecided(r, undecided, "no credentials")
+		r.Skip(withControl(undecided), "%s", whyUndecided(undecided, "no credentials"))
 	}
 	return len(served) > 0 || undecided != nil
 }

@@ -61,6 +61,20 @@ var _ = []*check.Check{
 	declareSource("client_id", "the client's id"), declareSource("client_secret", "the client's secret"),
 }
 
+// grantInDoubt is leftInDoubt for the last step that was taken towards a token which did not come.
+func grantInDoubt(r *check.Report, g grant) bool {
+	switch l, registrations := loginOf(r.Evidence), r.Labelled(record.Register); {
+	case g.Value.Error == "":
+		return false
+	case g.Event.Kind == record.Exchange:
+		return leftInDoubt(r, g.Event)
+	case len(registrations) > 0:
+		return leftInDoubt(r, registrations...)
+	default:
+		return leftInDoubt(r, slices.Concat(r.Halted(record.Register), l.doubts())...)
+	}
+}
+
 // failedRegistration reports whether a grant failed for want of a client that the authorization server knows.
 func failedRegistration(r *check.Report, g grant) bool {
 	return g.Value.Code == "invalid_client" || g.Value.ClientID == "" && len(r.Labelled(record.Register)) > 0
@@ -74,6 +88,7 @@ var _ = check.Declare(check.Check{
 	Fix:   "Compare the client's id, secret and --token-auth-method with its registration.",
 	Run: check.Each(grants, func(r *check.Report, g grant) {
 		switch {
+		case grantInDoubt(r, g):
 		case failedRegistration(r, g):
 			r.Critical(g, "%s; expected a known client", g.Value.Error)
 		case g.Value.Error != "":
@@ -97,6 +112,7 @@ var _ = check.Declare(check.Check{
 		asked, _ := grants(r.Evidence)
 		unusable := slices.ContainsFunc(record.OverrideFact.All(r.Record), func(o record.Noted[record.Override]) bool { return o.Value.Unusable != "" })
 		switch {
+		case len(asked) > 0 && !unusable && grantInDoubt(r, asked[0]):
 		case len(asked) > 0 && (unusable || failedRegistration(r, asked[0])):
 			r.Skip(asked[0], "no token could be had, as another finding explains")
 		case len(asked) > 0 && asked[0].Value.Error != "":
@@ -174,11 +190,12 @@ var _ = check.Declare(check.Check{
 	Fix:   "Let the client renew its token, and tie a session to the token's subject rather than to its text.",
 	Run: check.Each(check.Observed(record.GrantFact, noClient).Where(func(g grant) bool { return g.Event.Label == record.TokenRenewal },
 		check.NotApplicable("no token was renewed")).From(probes.RenewedToken), func(r *check.Report, g grant) {
-		if g.Value.Error != "" {
+		if g.Value.Error != "" && !grantInDoubt(r, g) {
 			r.Major(g, "%s; expected a new token", g.Value.Error)
 		}
 		for _, e := range r.Sent(probes.RenewedToken) {
 			switch {
+			case leftInDoubt(r, e):
 			case e.HasResult():
 				r.Pass(e, "the session goes on with a new token")
 			case r.Event(e.Control).HasResult():

@@ -19,6 +19,13 @@ func withToken(identity record.Identity, otherwise string) Condition {
 	return Condition{func(s Situation) bool { return s.Login.Works && slices.Contains(s.Login.Tokens, identity) }, unchecked(otherwise)}
 }
 
+var (
+	withWrongAudience = withToken(record.WrongAudience, "it needs working credentials and --wrong-audience-token-env")
+	withExpired       = withToken(record.Expired, "it needs working credentials and --expired-token-env")
+	withCredentials   = Condition{asUser.Holds, unchecked("it needs working credentials")}
+	withJWT           = Condition{withToken(record.Unsigned, "").Holds, notApplicable("the run has no signed JWT to copy")}
+)
+
 // connectingAs returns the Requests of a probe that opens a session under an identity, and asks for the tools in it.
 func connectingAs(identity record.Identity) func(Situation) []message.Request {
 	return always(message.Request{As: identity, Method: mcp.Tools.Method})
@@ -34,15 +41,22 @@ var GarbageToken = declare(Probe{
 // WrongAudienceToken connects with a real token that is for another resource.
 var WrongAudienceToken = declare(Probe{
 	Label: "wrong-audience-token", Phase: settings.Auth,
-	When:     []Condition{overHTTP, protected, notScanning, withToken(record.WrongAudience, "it needs working credentials and --wrong-audience-token-env")},
+	When:     []Condition{overHTTP, protected, notScanning, withWrongAudience},
 	Requests: connectingAs(record.WrongAudience),
 })
 
 // ExpiredToken connects with a real token that has ended.
 var ExpiredToken = declare(Probe{
 	Label: "expired-token", Phase: settings.Auth,
-	When:     []Condition{overHTTP, protected, notScanning, withToken(record.Expired, "it needs working credentials and --expired-token-env")},
+	When:     []Condition{overHTTP, protected, notScanning, withExpired},
 	Requests: connectingAs(record.Expired),
+})
+
+// UnsignedToken connects with the user's own JWT, less its signature.
+var UnsignedToken = declare(Probe{
+	Label: "unsigned-token", Phase: settings.Auth,
+	When:     []Condition{overHTTP, protected, notScanning, withCredentials, withJWT},
+	Requests: connectingAs(record.Unsigned),
 })
 
 // QueryToken connects with a token in the URL. Its identity says whether the token is real.
@@ -80,8 +94,8 @@ func repeatedAs(identity record.Identity, callsForIt func(earlier *record.Event)
 	}
 }
 
-// wasAnswered reports whether the user's own request got far enough for the same without credentials to show anything.
-func wasAnswered(own *record.Event) bool {
+// WasAnswered reports whether the user's own request got far enough for the same without credentials to show anything.
+func WasAnswered(own *record.Event) bool {
 	namesNoTool := own.RPC.Method == "tools/call" && own.Subject == ""
 	return own.Succeeded() || namesNoTool && !own.IsDenial() && own.Reply().Exists()
 }
@@ -94,7 +108,7 @@ const NoOwnAnswer = "the user's own request got no answer, so there was none to 
 var StrippedRequest = declare(Probe{
 	Label: "stripped-request", Phase: settings.Auth,
 	When:     []Condition{overHTTP, asUser, declares("tools"), notScanning},
-	Requests: repeatedAs(record.Anonymous, wasAnswered),
+	Requests: repeatedAs(record.Anonymous, WasAnswered),
 	IfNone:   unchecked(NoOwnAnswer),
 })
 
@@ -105,6 +119,37 @@ var ForgedRequest = declare(Probe{
 	Requests: repeatedAs(record.InvalidToken, func(stripped *record.Event) bool { return !stripped.Succeeded() }),
 	IfNone:   notApplicable("no request was refused for its lack of credentials"),
 })
+
+// WasKeptOut reports whether a repeated request was refused for its credentials. A call that names no listed tool is
+// refused anyway, so only a refusal that comes before JSON-RPC counts for it.
+func WasKeptOut(e *record.Event) bool {
+	namesNoTool := e.RPC.Method == "tools/call" && e.Subject == ""
+	isAboutTiming := e.Status == 408 || e.Status == 429
+	return e.IsDenial() || e.Status < 500 && !isAboutTiming && e.Refused() && (!namesNoTool || !e.Reply().Exists())
+}
+
+// NoGuardedCall is why a token cannot be tried on a call.
+const NoGuardedCall = "no call that was tried needs a token, so there was none to try this one on"
+
+var openInPart = Condition{func(s Situation) bool { return s.Login.OpenInPart }, notApplicable("the login guards the opening request and the list")}
+
+// onACall returns a probe that tries a token on a call which is refused with none. Base is that call.
+func onACall(label record.Label, identity record.Identity, withIt Condition) Probe {
+	return Probe{
+		Label: label, Phase: settings.Auth,
+		When:     []Condition{overHTTP, declares("tools"), openInPart, notScanning, withCredentials, withIt},
+		Requests: repeatedAs(identity, WasKeptOut),
+		IfNone:   unchecked(NoGuardedCall),
+	}
+}
+
+// The probes for a server that lets strangers open a session or read the list. Its calls are guarded by other code
+// than its opening request, if that is guarded at all.
+var (
+	WrongAudienceCall = declare(onACall("wrong-audience-call", record.WrongAudience, withWrongAudience))
+	ExpiredCall       = declare(onACall("expired-call", record.Expired, withExpired))
+	UnsignedCall      = declare(onACall("unsigned-call", record.Unsigned, withJWT))
+)
 
 // withSession holds unless the server is known to have no sessions.
 var withSession = Condition{func(s Situation) bool { return s.Revision == "" || s.HasSessionID || s.Transport == mcp.SSE }, withSessionID.Otherwise}

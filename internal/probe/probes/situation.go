@@ -44,6 +44,8 @@ type Login struct {
 
 	// Protected says that a stranger was turned away before the list of tools.
 	Protected bool
+	// OpenInPart says that a stranger can open a session, or read the list of tools.
+	OpenInPart bool
 	// Works says that a session opened with the user's credentials.
 	Works bool
 	// Authorizes says that the user's requests have an Authorization header.

@@ -3,8 +3,10 @@ package session
 import (
 	"cmp"
 	"net/http"
+	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/input/target"
+	"github.com/passmcp/passmcp-action/internal/mcp/authmeta"
 	"github.com/passmcp/passmcp-action/internal/record"
 	"github.com/passmcp/passmcp-action/internal/text/redact"
 	"github.com/passmcp/passmcp-action/internal/version"
@@ -35,8 +37,23 @@ func (s *Server) Token(identity record.Identity) string {
 		return credentials.Foreign.Expired.Text
 	case record.OtherUser:
 		return credentials.Foreign.OtherUser.Text
+	case record.Unsigned:
+		return s.unsignedToken()
 	}
 	return ""
+}
+
+// unsignedToken is empty unless the user's bearer token is a signed JWT. A server that takes the copy makes it a
+// credential, so it is masked as one.
+func (s *Server) unsignedToken() string {
+	// The token may have been given as a header.
+	scheme, token, _ := strings.Cut(s.Headers(record.User).Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	unsigned := authmeta.Unsigned(token)
+	s.Secrets.Add(unsigned)
+	return unsigned
 }
 
 // Headers returns those of every request to the target's own origin under an identity.
