@@ -25,10 +25,9 @@ var catalogEnd = Memo(func(e *Evidence) record.PhaseEnd {
 // whyCatalogIsCut is empty if the catalogue is whole, and if it was not asked for.
 var whyCatalogIsCut = Memo(func(e *Evidence) string {
 	why := catalogEnd(e).Blocked
-	sessions, _ := Sessions(e)
-	for _, s := range sessions {
-		if s.Answer.Failed(record.Halted) {
-			why = cmp.Or(why, s.Answer.Failure.Message)
+	for _, noted := range record.SessionFact.All(e.Record) {
+		if opening := e.Event(noted.Value.Opening); opening.Failed(record.Halted) {
+			why = cmp.Or(why, opening.Failure.Message)
 		}
 	}
 	for _, list := range append(slices.Clone(mcp.Lists), mcp.Skills) {

@@ -181,7 +181,9 @@ func revisionOf(e *check.Evidence, hasResourceMetadata bool) string {
 
 func (l login) serverOf(e *check.Evidence, lookup record.Lookup) server {
 	s := server{Lookup: lookup, document: document{citation: record.Citation{Revision: l.revision, Seqs: lookup.Tried}}}
-	if s.event = e.Event(lookup.Tried[len(lookup.Tried)-1]); lookup.Found {
+	s.event = e.Event(lookup.Tried[len(lookup.Tried)-1])
+	// A record that passes a limit may lose a document that was found.
+	if s.Found = s.Found && !s.event.Failed(record.Halted); s.Found {
 		s.Document, s.citation = s.event.AuthDocument(), l.cite(s.event)
 	} else {
 		for _, seq := range lookup.Tried {
