@@ -44,8 +44,13 @@ func (e *Event) IsInterrupted() bool {
 	if e.Method == "" || e.Reply().Exists() {
 		return false
 	}
-	awaitsMore := e.Status == 0 || e.Status < 300 && e.RPC.ID != nil
-	return slices.Contains([]int{408, 502, 503, 504}, e.Status) || e.Status >= 520 && e.Status <= 530 || awaitsMore && e.Failed(Closed, Unreachable)
+
+	return slices.Contains([]int{408, 502, 503, 504}, e.Status) || e.Status >= 520 && e.Status <= 530 || e.Status == 0 && e.Failed(Closed, Unreachable)
+}
+
+// IsCutShort reports whether a response began, and ended before its reply.
+func (e *Event) IsCutShort() bool {
+	return e.Status/100 == 2 && e.RPC.ID != nil && e.Failed(Closed) && !e.Reply().Exists()
 }
 
 // IsPage reports whether a request was answered with a web page.
