@@ -110,7 +110,11 @@ var _ = ct.Add(ct.Case{
 func expectUnchecked(t *testing.T, report *result.Report, ids ...string) {
 	t.Helper()
 	for _, id := range ids {
-		for _, f := range append(ct.Of(report, id), ct.Worst(report, id)) {
+		// A run that has stopped has no findings for its later phases.
+		if len(ct.Of(report, id)) == 0 && report.Complete {
+			t.Errorf("%s has no finding", id)
+		}
+		for _, f := range ct.Of(report, id) {
 			if f.Status != result.Skip || f.NotApplicable {
 				t.Errorf("%s got %s (not applicable: %v): %s", id, f.Status, f.NotApplicable, f.Detail)
 			}
