@@ -133,7 +133,7 @@ func listed(list mcp.List) Source[Item] {
 				}
 			}
 		}
-		if whyCatalogIsCut(e) != "" && !e.ListIsWhole(list) {
+		if e.listIsCut(list) {
 			return items, Absence{reason: "the list of " + list.Member + " was not read to its end", unchecked: true, partial: true}
 		}
 		return items, NotApplicable("the server lists no %s", list.Member)

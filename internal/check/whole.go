@@ -70,6 +70,13 @@ func (e *Evidence) ListIsWhole(list mcp.List) bool {
 	return len(lastPages) > 0 && e.lostPage(list) == nil
 }
 
+// listIsCut reports whether the run set out to read a list that the server has, and the record lacks some of it.
+func (e *Evidence) listIsCut(list mcp.List) bool {
+	sessions, _ := Sessions(e)
+	isDeclared := slices.ContainsFunc(sessions, func(s Session) bool { return s.Declares(list.Capability) })
+	return whyCatalogIsCut(e) != "" && !e.ListIsWhole(list) && (isDeclared || e.lostPage(list) != nil)
+}
+
 // needWholeCatalog keeps a check of the catalogue from vouching for a part of one. What it found there stands.
 func (r *Report) needWholeCatalog() {
 	if r.check.Phase != settings.Catalog || catalogEnd(r.Evidence).Skipped != "" || whyCatalogIsCut(r.Evidence) == "" {
