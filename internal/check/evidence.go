@@ -133,6 +133,9 @@ func listed(list mcp.List) Source[Item] {
 				}
 			}
 		}
+		if e.listIsCut(list) {
+			return items, Absence{reason: "the list of " + list.Member + " was not read to its end", unchecked: true, partial: true}
+		}
 		return items, NotApplicable("the server lists no %s", list.Member)
 	})
 }
