@@ -3,7 +3,6 @@ package watch
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"net/netip"
 	"slices"
@@ -18,8 +17,6 @@ import (
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
-
-var errObstacle = errors.New("the server cannot run traced")
 
 // Watcher gathers what the processes of a stdio server do. It is a session.Watcher.
 type Watcher struct {
@@ -62,12 +59,6 @@ func New(s *session.Server, network wire.Network, coverage record.TraceCoverage)
 func untraceable(command []string) record.TraceCoverage {
 	reason := launcher.Name(command) + " runs the server out of our sight"
 	return record.TraceCoverage{Elsewhere: true, Untraced: reason, NoProxy: reason, NoDecoys: reason}
-}
-
-// giveUp ends the run, so that it is made again. The caller holds mu.
-func (w *Watcher) giveUp(coverage record.TraceCoverage) {
-	w.retry = cmp.Or(w.retry, &coverage)
-	w.server.Halt(errObstacle)
 }
 
 // Prepare adds what watching needs to a command and its variables.
@@ -142,7 +133,8 @@ func (w *Watcher) Stall(connection int) bool {
 	return relay != nil
 }
 
-// Finish writes down what was seen, once every process has ended. It returns how to run again, if that is needed.
+// Finish writes down what was seen, once every process has ended. It returns how to run again, if that is needed
+// and safe.
 func (w *Watcher) Finish() (retry *record.TraceCoverage) {
 	var all []*activity
 	for _, connection := range slices.Sorted(maps.Keys(w.processes)) {
@@ -160,7 +152,10 @@ func (w *Watcher) Finish() (retry *record.TraceCoverage) {
 		all = append(all, w.unseenReads(all)...)
 	}
 	if w.retry != nil {
-		return w.retry
+		if !calledChangingTool(w.server.Log.Events()) {
+			return w.retry
+		}
+		w.coverage.Gap = w.retry.Untraced
 	}
 	slices.SortFunc(all, func(a, b *activity) int { return a.At.Compare(b.At) })
 	w.nameAddresses(all)
