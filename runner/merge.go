@@ -3,7 +3,11 @@ package runner
 import (
 	"fmt"
 	"io"
+	"os"
 	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
 
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
@@ -16,10 +20,12 @@ func mergeStored(p *plan.Plan, summary *result.Summary, out *outputs) error {
 	for _, stored := range p.Merge.Targets {
 		row := stored.Row
 		row.Dir = folder.TargetDir(row.Name, len(p.Merge.Targets))
+		before := row.Report.Findings()
 		if p.Merge.JudgeAgain || stored.Dir == "" {
 			p.Gate.Judge(&row)
 		}
-		if err := out.copyTarget(row, stored.Dir); err != nil {
+		sameSuppression := func(a, b result.Finding) bool { return reflect.DeepEqual(a.Suppressed, b.Suppressed) }
+		if err := out.copyTarget(row, stored.Dir, slices.EqualFunc(before, row.Report.Findings(), sameSuppression)); err != nil {
 			return err
 		}
 		summary.Targets = append(summary.Targets, row)
@@ -28,7 +34,7 @@ func mergeStored(p *plan.Plan, summary *result.Summary, out *outputs) error {
 }
 
 // copyTarget copies a target's files from a folder, which is empty for the stand-in of a missing shard.
-func (o *outputs) copyTarget(row result.TargetSummary, from string) error {
+func (o *outputs) copyTarget(row result.TargetSummary, from string, sameReport bool) error {
 	if o.records != nil && from != "" {
 		var err error
 		if o.records[row.Name], err = folder.ReadRecord(from); err != nil {
@@ -38,10 +44,37 @@ func (o *outputs) copyTarget(row result.TargetSummary, from string) error {
 	if o.folder == nil {
 		return nil
 	}
-	// The report is written anew, since what is suppressed may have changed.
-	err := o.folder.Write(path.Join(row.Dir, folder.Report), func(w io.Writer) error { return render.JSON(w, row.Report) })
-	if err != nil || from == "" {
+	copied := []string{folder.Record, folder.HAR, folder.Subject}
+	if sameReport && from != "" {
+		copied = append(copied, folder.Report)
+	} else if err := o.folder.Write(path.Join(row.Dir, folder.Report), func(w io.Writer) error { return render.JSON(w, row.Report) }); err != nil {
 		return err
 	}
-	return o.folder.CopyEvidence(from, row.Dir)
+	if o.mergedFrom[row.Name] = from; from == "" {
+		return nil
+	}
+	if err := o.folder.Copy(from, row.Dir, copied...); err != nil || sharesRoot(row) {
+		return err
+	}
+	return o.addStatement(row)
+}
+
+// keepStatement copies a merged target's statement and signature, unless the merge has changed a report that they bind.
+func (o *outputs) keepStatement(row result.TargetSummary, from string, digests map[string]string) (kept bool, err error) {
+	if from == "" {
+		return true, nil // a stand-in has none
+	}
+	statement, err := folder.ReadStatement(from)
+	if err != nil {
+		return false, err
+	}
+	changed := folder.Unbound(statement, digests)
+	if len(changed) == 0 {
+		o.files[row.Name] = statement.Predicate.Files
+		return true, o.folder.Copy(from, row.Dir, folder.Attestation, folder.Bundle)
+	}
+	if _, err := os.Stat(filepath.Join(from, folder.Bundle)); err == nil {
+		o.unsigned = append(o.unsigned, fmt.Sprintf("the signature of %s is left out, since the merge changes its %s; passmcp attest signs it again", row.Name, changed[0]))
+	}
+	return false, nil
 }

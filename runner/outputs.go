@@ -29,18 +29,27 @@ type outputs struct {
 	mu sync.Mutex
 	// records is nil unless a format needs them.
 	records map[string]*record.Record
+	// files holds the digests that each target's statement binds.
+	files map[string]map[string]string
+	// mergedFrom holds the folder that each target of a merge came from.
+	mergedFrom map[string]string
 	// unexported tells of the first trace that the collector did not take.
 	unexported string
+	// unsigned tells of each signature that a merge could not keep.
+	unsigned []string
 }
 
 func openOutputs(p *plan.Plan) (o *outputs, err error) {
-	o = &outputs{plan: p}
+	o = &outputs{plan: p, files: map[string]map[string]string{}, mergedFrom: map[string]string{}}
 	if needsRecords(p) {
 		o.records = map[string]*record.Record{}
 	}
 	o.lean = len(p.Targets) >= render.LargeFleet && !p.KeepPasses && !p.Verbose &&
 		!slices.ContainsFunc(p.Outputs, func(output plan.Output) bool { return !output.Format.DefectsSuffice })
-	if p.ReportDir != "" {
+	if p.ReportDir == "" {
+		return o, nil
+	}
+	if err = p.Destination().Withdraw(); err == nil {
 		o.folder, err = folder.Open(p.ReportDir)
 	}
 	return o, err
@@ -76,7 +85,27 @@ func (o *outputs) addTarget(row result.TargetSummary, evidence *record.Record) e
 			return o.folder.Write(path.Join(row.Dir, file.Name), func(w io.Writer) error { return file.Write(w, row.Report, evidence) })
 		})
 	}
-	return files.Wait()
+	if err := files.Wait(); err != nil || sharesRoot(row) {
+		return err
+	}
+	return o.addStatement(row)
+}
+
+// sharesRoot reports whether a target's folder also holds the run's reports, for which its statement must then wait.
+func sharesRoot(row result.TargetSummary) bool { return row.Dir == "." }
+
+// addStatement stages a target's statement, once every report of its folder is staged.
+func (o *outputs) addStatement(row result.TargetSummary) error {
+	digests := o.folder.Digests(row.Dir)
+	if from, merged := o.mergedFrom[row.Name]; merged {
+		if kept, err := o.keepStatement(row, from, digests); kept || err != nil {
+			return err
+		}
+	}
+	o.mu.Lock()
+	o.files[row.Name] = digests
+	o.mu.Unlock()
+	return o.folder.Write(path.Join(row.Dir, folder.Attestation), func(w io.Writer) error { return render.Statement(w, row.Report, digests) })
 }
 
 // exportTrace gives up on a collector at its first failure, which changes no verdict.
@@ -108,10 +137,12 @@ func (o *outputs) finish(summary *result.Summary) error {
 	if o.unexported != "" {
 		summary.Gate.Notes = append(summary.Gate.Notes, o.unexported)
 	}
-	run := render.Run{Summary: summary, Records: o.records, Verbose: o.plan.Verbose}
+	run := render.Run{Summary: summary, Records: o.records, Files: o.files, Verbose: o.plan.Verbose}
 	if err := o.finishFolder(run); err != nil {
 		return err
 	}
+	// These come too late for the folder, whose files a statement has bound by now.
+	summary.Gate.Notes = append(summary.Gate.Notes, o.unsigned...)
 	for _, output := range o.plan.Outputs {
 		run.Color = o.plan.Color && output.File == ""
 		write := func(w io.Writer) error { return output.Format.Write(w, run) }
@@ -130,9 +161,13 @@ func (o *outputs) finishFolder(run render.Run) error {
 	if o.folder == nil {
 		return nil
 	}
-	// summary.json comes last, so that whoever finds it finds the rest.
 	for _, format := range append(render.RootFiles(), render.Format{File: folder.Summary, Write: render.Summary}) {
 		if err := o.folder.Write(format.File, func(w io.Writer) error { return format.Write(w, run) }); err != nil {
+			return err
+		}
+	}
+	if len(run.Targets) == 1 && sharesRoot(run.Targets[0]) {
+		if err := o.addStatement(run.Targets[0]); err != nil {
 			return err
 		}
 	}

@@ -81,11 +81,11 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 	go poison.Prepare()
 	return inParallel(ctx, p, func(ctx context.Context, i int) error {
 		t, row := p.Targets[i], &summary.Targets[i]
-		evidence, err := probeTarget(ctx, p, t, env)
+		evidence, report, err := checkTarget(ctx, p, t, env)
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}
-		*row = folder.Row(judge.Of(evidence), folder.TargetDir(t.Name, len(p.Targets)))
+		*row = folder.Row(report, folder.TargetDir(t.Name, len(p.Targets)))
 		row.Source, pins[i] = p.SourceOf(t), pinOf(p, i, row.Report, evidence)
 		p.Gate.Judge(row)
 		if p.Progress != nil {
@@ -94,6 +94,25 @@ func checkTargets(ctx context.Context, p *plan.Plan, summary *result.Summary, ou
 		out.exportTrace(ctx, *row, evidence)
 		return out.addTarget(*row, evidence)
 	})
+}
+
+// checkTarget probes and judges a target, and once more if the plan changes it for that. No other target is touched.
+func checkTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.Environment) (*record.Record, *result.Report, error) {
+	evidence, err := probeTarget(ctx, p, t, env)
+	if err != nil {
+		return nil, nil, err
+	}
+	report := judge.Of(evidence)
+	if p.ScanInstead == nil || ctx.Err() != nil {
+		return evidence, report, nil
+	}
+	if changed, err := p.ScanInstead(t, report); !changed || err != nil {
+		return evidence, report, err
+	}
+	if evidence, err = probeTarget(ctx, p, t, env); err != nil {
+		return nil, nil, err
+	}
+	return evidence, judge.Of(evidence), nil
 }
 
 func probeTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.Environment) (*record.Record, error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -87,7 +88,7 @@ func attestReport(cmd *cobra.Command, file string, signer *sign.Signer) error {
 	if err != nil {
 		return err
 	}
-	report, statement, err := statementFor(content)
+	report, statement, err := statementFor(content, filesBeside(file, content))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -103,7 +104,16 @@ func attestReport(cmd *cobra.Command, file string, signer *sign.Signer) error {
 	return err
 }
 
-func statementFor(content []byte) (*result.Report, []byte, error) {
+// filesBeside returns the digests that a run's own statement has for its reports, if file is its report.json.
+func filesBeside(file string, content []byte) map[string]string {
+	beside, err := folder.ReadStatement(filepath.Dir(file))
+	if file == "-" || err != nil || beside.Predicate.Files[folder.Report] != fmt.Sprintf("%x", sha256.Sum256(content)) {
+		return nil
+	}
+	return beside.Predicate.Files
+}
+
+func statementFor(content []byte, files map[string]string) (*result.Report, []byte, error) {
 	report := &result.Report{}
 	text, err := textfile.Decode(content)
 	if err == nil {
@@ -121,6 +131,7 @@ func statementFor(content []byte) (*result.Report, []byte, error) {
 	if score := statement.Predicate.Score; score != nil && (score.Total != report.Score.Total || score.Grade != report.Score.Grade) {
 		return nil, nil, fmt.Errorf("the report's score is %v (%s), and its findings give %v (%s)", report.Score.Total, report.Score.Grade, score.Total, score.Grade)
 	}
+	statement.Predicate.Files = files
 	var out bytes.Buffer
 	err = errors.Join(statement.Validate(), render.JSON(&out, statement))
 	return report, out.Bytes(), err

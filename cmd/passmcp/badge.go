@@ -11,7 +11,7 @@ var _ = register(func() *cobra.Command {
 	cmd := &cobra.Command{Use: "badge REPORT", Short: "Print the worst target's score as JSON for a shields.io endpoint badge", Args: cobra.ExactArgs(1)}
 	label := cmd.Flags().String("label", "passmcp", "the badge's left `text`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		summary, err := folder.Read(args[0])
+		summary, err := folder.ReadJudged(args[0])
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +30,9 @@ var _ = register(func() *cobra.Command {
 // checking makes cmd run a plan from its flags, and exit by the gate.
 func checking(mode settings.Mode, cmd *cobra.Command) *cobra.Command {
 	builder := plan.NewBuilder(mode, cmd.Flags(), ownSystem())
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return errors.Join(plan.ExplainFlagError(cmd.Flags(), err), plan.DestinationIn(mode, os.Args[1:]).Withdraw())
+	})
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		summary, err := buildAndRun(cmd, builder)
 		if err != nil {
@@ -41,7 +46,7 @@ func checking(mode settings.Mode, cmd *cobra.Command) *cobra.Command {
 func buildAndRun(cmd *cobra.Command, builder *plan.Builder) (*result.Summary, error) {
 	p, err := builder.Build()
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, builder.Destination().Withdraw())
 	}
 	for _, warning := range p.Warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "passmcp: warning:", escape.Terminal(warning))

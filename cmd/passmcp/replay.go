@@ -45,7 +45,7 @@ the file itself. The exit code is that of check, or 1 if a record is not the one
 		}
 		judge.Apply(run.Summary)
 		color := !*plain && ownSystem().ShowsColor()
-		err = format.Write(cmd.OutOrStdout(), render.Run{Summary: run.Summary, Records: run.Records, Color: color, Verbose: *verbose})
+		err = format.Write(cmd.OutOrStdout(), render.Run{Summary: run.Summary, Records: run.Records, Files: run.Files, Color: color, Verbose: *verbose})
 		for _, note := range run.Notes {
 			fmt.Fprintln(cmd.ErrOrStderr(), "passmcp: note:", escape.Terminal(note))
 		}

@@ -51,14 +51,14 @@ Exit codes: 0 valid and every gate met, 2 a gate missed, 1 invalid.`,
 	flags.StringVar(&v.trust.Issuer, "certificate-oidc-issuer", "", "the `URL` of the issuer that vouched for the identity")
 	flags.StringVar(&v.trust.Repository, "certificate-repository", "", "the `URL` of the repository that the signing job must have run for")
 	flags.StringVar(&v.trust.TrustedRoot, "trusted-root", "", "the `file` that holds the Sigstore trusted root")
-	flags.StringVar(&v.evidence, "evidence", "", "recompute the verdicts from the record in this report `folder`")
+	flags.StringVar(&v.evidence, "evidence", "", "recompute the verdicts from the record in this report `folder`, and check its reports")
 	flags.StringVar(&v.demands.Endpoint, "endpoint", "", "the `URL` or command that the statement must be about")
 	flags.StringVar(&v.demands.Transport, "transport", "", "the `transport` that it must be about: http or stdio")
 	flags.StringSliceVar(&v.demands.Require, "require", nil, "the `id` of a check that must pass; repeatable")
 	flags.IntVar(&v.maxFail, "max-fail", 0, "the most checks that may fail; any number unless given")
 	flags.Float64Var(&v.minScore, "min-score", 0, "the least score")
 	flags.StringVar(&v.maxAge, "max-age", "", "the greatest `age` of the run, such as 7d or 36h")
-	flags.BoolVar(&v.demands.FullRun, "full-run", false, "refuse a scan, and a run that left out phases or checks")
+	flags.BoolVar(&v.demands.FullRun, "full-run", false, "refuse a scan, a run that left out phases or checks, and one in which no tool worked")
 	flags.StringVar(&v.policy, "policy", "", "a policy `file` that it must meet")
 	flags.StringVar(&v.against, "against", "", "an earlier statement or bundle `file`; nothing may be worse than there")
 	flags.StringVarP(&v.output, "output", "o", "text", "the `format` to print: text, json")
@@ -156,8 +156,7 @@ func (v *verification) examine(opened sign.Opened, open sign.Opener) (*verify.Ou
 			return nil, err
 		}
 		outcome.Replayed, outcome.Notes, report = true, append(outcome.Notes, replayed.Notes()...), replayed.Report
-		outcome.JudgedOtherwise = len(replayed.JudgedOtherwise) > 0
-
+		outcome.JudgedOtherwise, outcome.Files = len(replayed.JudgedOtherwise) > 0, replayed.Files
 	}
 	if v.maxAge != "" {
 		maxAge, err := verify.ParseAge(v.maxAge)

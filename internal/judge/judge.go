@@ -54,7 +54,7 @@ func Of(r *record.Record) *result.Report {
 		report.Blocked = cmp.Or(report.Blocked, "nothing in the selected phases could be checked on this server")
 	}
 	report.Complete = report.Blocked == ""
-	report.Score = rubric.Score(findings, report.Complete)
+	report.Score = rubric.Current().Score(findings, report.Complete, rubric.NoToolWorked(report))
 	for i := range report.Phases {
 		file(&report.Phases[i], findings)
 	}

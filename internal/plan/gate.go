@@ -23,7 +23,7 @@ func gateFlags(b *Builder) func() error {
 	minScore := option.New(options, "min-score", 0.0, "also fail a target that scores less than this", option.Key, option.Input)
 	policy := option.New(options, "policy", "", "gate by this policy `file`, in place of the default threshold", option.Key, option.Path, option.Input)
 	ignoreFile := option.New(options, "ignore-file", "", "read suppressions from this `file` (default "+config.IgnoreName+", if there is one)", option.Key, option.Path)
-	compare := option.New(options, "compare", "", "compare with an earlier report `folder`, report.json or summary.json", option.Common)
+	option.Bind(options, &b.comparedWith, "compare", "compare with an earlier report `folder`, report.json or summary.json", option.Common)
 	baseName := option.New(options, "compare-name", "the base", "what to call that earlier run, such as its branch")
 	option.Bind(options, &b.Gate.OnlyNew, "only-new", "gate only on what is new or worse than in the report that the run is compared with", option.Key, option.Input)
 	return func() (err error) {
@@ -43,10 +43,10 @@ func gateFlags(b *Builder) func() error {
 		if err := b.addOwnGates(); err != nil {
 			return err
 		}
-		if err := b.addSuppressions(*ignoreFile); err != nil || *compare == "" {
+		if err := b.addSuppressions(*ignoreFile); err != nil || b.comparedWith == "" {
 			return err
 		}
-		earlier, err := folder.Read(*compare)
+		earlier, err := folder.ReadBase(b.comparedWith)
 		if err != nil {
 			return fmt.Errorf("--compare: %w", err)
 		}

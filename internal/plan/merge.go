@@ -41,6 +41,7 @@ type StoredTarget struct {
 }
 
 func storedFlags(b *Builder) func() error {
+	b.mergedFrom = b.Flags.Args
 	return func() error {
 		if b.Flags.NArg() == 0 {
 			return errors.New("no folder is given; name the report folder of each shard, or the folder that holds them")
@@ -75,6 +76,7 @@ func storedFlags(b *Builder) func() error {
 func reportFolders(dir string) []string {
 	for _, depth := range []string{"", "*", "*/*"} {
 		summaries, _ := fs.Glob(os.DirFS(dir), path.Join(depth, folder.Summary)) // the pattern is valid
+		summaries = slices.DeleteFunc(summaries, folder.IsInterim)
 		for i, summary := range summaries {
 			summaries[i] = filepath.Join(dir, path.Dir(summary))
 		}

@@ -53,6 +53,13 @@ type Plan struct {
 	Progress func(progress.Step)
 	// Fallback is where a target that no file declares is said to be declared.
 	Fallback result.Source
+	// ScanInstead, if set, sees each target's report, and may turn the target into a scan, which then takes the report's
+	// place. A scan calls no tool, so none is called twice. Calls may overlap.
+	ScanInstead func(*target.Target, *result.Report) (changed bool, err error)
+
+	// comparedWith and mergedFrom are where the run reads reports.
+	comparedWith string
+	mergedFrom   func() []string
 }
 
 // Output is one rendering of the run, to a file or else to Writer.

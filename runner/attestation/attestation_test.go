@@ -13,12 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 func shopReport() *result.Report {
 	return &result.Report{
 		Passmcp: result.Instrument{Version: "1.0.0", SchemaVersion: 1}, Started: time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC), Complete: true,
+		Score:  result.Score{Rubric: rubric.Name},
 		Target: result.Target{Transport: "http", Endpoint: "https://mcp.shop.example/mcp"},
 		Phases: []result.Phase{
 			{Name: "net", Findings: []result.Finding{{ID: "net.tls", Phase: "net", Status: result.Pass}}},
@@ -119,6 +121,35 @@ func TestAnotherProgramsStatementMayRepeatIDsAndScoreOtherwise(t *testing.T) {
 	p.JudgedAgainst.Rubric, p.Verdicts[0].ID, p.Score.Total = "1", p.Verdicts[2].ID, 12
 	if _, err := Parse([]byte(strings.Replace(string(encoded(t, s)), `"took"`, `"plan":{"os":"linux"},"took"`, 1))); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAStatementIsScoredByItsOwnRubric(t *testing.T) {
+	for name, c := range map[string]struct {
+		rubric  string
+		finding result.Finding
+		total   float64
+		grade   string
+	}{
+		"the first has no cap for a minor failure": {"", result.Finding{ID: "catalog.a", Status: result.Fail, Severity: result.Minor}, 91, "A"},
+		"today's has":                    {rubric.Name, result.Finding{ID: "catalog.a", Status: result.Fail, Severity: result.Minor}, 91, "B"},
+		"the first goes by the prefix":   {"", result.Finding{ID: "compat.a", Status: result.Warn}, 100, "A"},
+		"today's does not":               {rubric.Name, result.Finding{ID: "compat.a", Status: result.Warn}, 97, "A"},
+		"today's goes by what is stated": {rubric.Name, result.Finding{ID: "catalog.a", Status: result.Warn, Free: true}, 100, "A"},
+	} {
+		report := shopReport()
+		c.finding.Phase = "catalog"
+		report.Score.Rubric, report.Phases[1].Findings = c.rubric, []result.Finding{c.finding}
+		s, err := Parse(encoded(t, FromReport(report)))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if score := s.Predicate.Score; score.Total != c.total || score.Grade != c.grade {
+			t.Errorf("%s: got %v (%s), want %v (%s)", name, score.Total, score.Grade, c.total, c.grade)
+		}
+		if s.Predicate.Score.Grade = "F"; s.Validate() == nil {
+			t.Errorf("%s: a wrong grade is valid", name)
+		}
 	}
 }
 

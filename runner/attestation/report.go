@@ -12,7 +12,8 @@ import (
 
 const instrumentName = "passmcp-action"
 
-// FromReport makes the statement for a report. The same report always gives the same statement.
+// FromReport makes the statement for a report. The same report always gives the same statement, by the rubric
+// that scored it. It binds no Files.
 //
 // A verifier may know nothing of incomplete runs, so their statement has no score and no pass, and has a critical
 // failure, "incomplete.PHASE", in every phase.
@@ -26,7 +27,7 @@ func FromReport(report *result.Report) *Statement {
 		Subject: []Subject{{Name: target.Endpoint, Digest: map[string]string{"sha256": sha256Hex(target.Descriptor())}}},
 		Predicate: Predicate{
 			SubjectKind: subjectKind, Target: target,
-			JudgedAgainst: Standard{SpecRevision: report.Server.ProtocolVersion, Rubric: rubric.Name, CheckInventory: instrumentName + "/" + report.Passmcp.Version, Checks: report.Passmcp.Checks},
+			JudgedAgainst: Standard{SpecRevision: report.Server.ProtocolVersion, Rubric: cmp.Or(report.Score.Rubric, rubric.First), CheckInventory: instrumentName + "/" + report.Passmcp.Version, Checks: report.Passmcp.Checks},
 			Instrument:    Instrument{Name: instrumentName, Version: report.Passmcp.Version, ReportSchemaVersion: report.Passmcp.SchemaVersion},
 			RanAt:         report.Started.UTC(), Took: (time.Duration(report.DurationMS) * time.Millisecond).String(),
 			Verdicts: verdictsOf(report), TraceID: report.TraceID, Mode: report.Mode, LeftOut: report.LeftOut, Origin: report.Origin,
@@ -35,7 +36,8 @@ func FromReport(report *result.Report) *Statement {
 	}
 	s.Predicate.Counts = rubric.Count(s.Findings())
 	if report.Complete {
-		s.Predicate.Score = scoreOf(s.Findings())
+		s.Predicate.NoToolWorked = s.Predicate.JudgedAgainst.Rubric != rubric.First && rubric.NoToolWorked(report)
+		s.Predicate.Score = s.score()
 	} else {
 		s.Predicate.Blocked = cmp.Or(report.Blocked, "the run did not finish")
 	}
@@ -57,13 +59,15 @@ func verdictsOf(report *result.Report) []Verdict {
 		if !report.Complete && f.Status == result.Pass {
 			f.Status = result.Skip
 		}
-		verdicts = append(verdicts, Verdict{ID: id, Phase: f.Phase, Status: f.Status, Severity: f.Severity, Evidence: f.Evidence, Withheld: f.Withheld, Doc: f.DocURL})
+		verdicts = append(verdicts, Verdict{ID: id, Phase: f.Phase, Status: f.Status, Severity: f.Severity, Evidence: f.Evidence, Withheld: f.Withheld, Free: f.Free, Doc: f.DocURL})
 	}
 	return verdicts
 }
 
-func scoreOf(findings []result.Finding) *Score {
-	full := rubric.Score(findings, true)
+// score is what the statement's own rubric makes of its verdicts.
+func (s *Statement) score() *Score {
+	arithmetic, _ := rubric.Named(s.Predicate.JudgedAgainst.Rubric)
+	full := arithmetic.Score(s.Findings(), true, s.Predicate.NoToolWorked)
 	score := &Score{
 		Total: full.Total, Grade: full.Grade, CategoriesAssessed: full.CategoriesAssessed, CategoriesTotal: full.CategoriesTotal,
 		ByCategory: map[string]float64{},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -52,8 +53,12 @@ type Predicate struct {
 	// Mode is the command that ran, such as "check" or the passive "scan".
 	Mode string `json:"mode,omitempty"`
 	// LeftOut says what the run's settings kept from being judged. The score says nothing of that.
-	LeftOut  []string `json:"leftOut,omitempty"`
-	Evidence Evidence `json:"evidence,omitzero"`
+	LeftOut []string `json:"leftOut,omitempty"`
+	// NoToolWorked marks a check that saw no tool work, unless the server lists none. The first rubric does not state it.
+	NoToolWorked bool     `json:"noToolWorked,omitempty"`
+	Evidence     Evidence `json:"evidence,omitzero"`
+	// Files holds the SHA-256, in hex, of each report in the target's folder, by name. It is empty if there was no folder.
+	Files map[string]string `json:"files,omitempty"`
 	// Origin is the run's own account of itself. A keyless signature's certificate is the CI provider's.
 	Origin result.Origin `json:"origin,omitzero"`
 }
@@ -103,8 +108,10 @@ type Verdict struct {
 	// Evidence lists "req#N" references to the events of the record.
 	Evidence []string `json:"evidence,omitempty"`
 	// Withheld marks a verdict that cites content which the record describes and does not keep.
-	Withheld bool   `json:"withheld,omitempty"`
-	Doc      string `json:"doc,omitempty"`
+	Withheld bool `json:"withheld,omitempty"`
+	// Free marks a check whose warnings cost no points.
+	Free bool   `json:"free,omitempty"`
+	Doc  string `json:"doc,omitempty"`
 }
 
 // Score is the weighted result over the assessed categories.
@@ -128,9 +135,11 @@ type Evidence struct {
 func (s *Statement) Findings() []result.Finding {
 	findings := make([]result.Finding, len(s.Predicate.Verdicts))
 	for i, v := range s.Predicate.Verdicts {
-		findings[i] = result.Finding{ID: v.ID, Phase: v.Phase, Status: v.Status, Severity: v.Severity, Evidence: v.Evidence, Withheld: v.Withheld, DocURL: v.Doc}
-		// A statement of this rubric does not say which checks are free; they all had this prefix.
-		findings[i].Free = strings.HasPrefix(v.ID, "compat.")
+		findings[i] = result.Finding{ID: v.ID, Phase: v.Phase, Status: v.Status, Severity: v.Severity, Evidence: v.Evidence, Withheld: v.Withheld, Free: v.Free, DocURL: v.Doc}
+		if s.Predicate.JudgedAgainst.Rubric == rubric.First {
+			// Its statements do not say which checks are free; they all had this prefix.
+			findings[i].Free = strings.HasPrefix(v.ID, "compat.")
+		}
 	}
 	return findings
 }

@@ -94,7 +94,8 @@ func (s *Statement) validateRun() error {
 func (s *Statement) validateVerdicts() error {
 	statuses := []result.Status{result.Pass, result.Warn, result.Fail, result.Skip, result.Info}
 	severities := []result.Severity{result.Critical, result.Major, result.Minor}
-	ours, seen := s.Predicate.JudgedAgainst.Rubric == rubric.Name, map[string]bool{}
+	_, ours := rubric.Named(s.Predicate.JudgedAgainst.Rubric)
+	seen := map[string]bool{}
 	for i, v := range s.Predicate.Verdicts {
 		switch {
 		case v.ID == "":
@@ -116,20 +117,20 @@ func (s *Statement) validateVerdicts() error {
 
 func (s *Statement) validateScore() error {
 	got, name := s.Predicate.Score, s.Predicate.JudgedAgainst.Rubric
-	switch {
+	switch _, ours := rubric.Named(name); {
 	case got == nil:
 		return nil
 	case name == "":
 		return errors.New("the statement has a score and names no rubric")
 	case got.Total < 0 || got.Total > 100:
 		return fmt.Errorf("the score is %v, expected 0 to 100", got.Total)
-	case name != rubric.Name:
+	case !ours:
 		return nil
 	case s.Predicate.Blocked != "":
 		return errors.New("the statement has a score for a run that did not finish")
 	}
 	// The tolerance is for a program that wrote the JSON again with fewer digits.
-	switch want := scoreOf(s.Findings()); {
+	switch want := s.score(); {
 	case math.Abs(got.Total-want.Total) > 1e-9 || got.Grade != want.Grade:
 		return fmt.Errorf("the score is %v (%.8s), and the verdicts give %v (%s)", got.Total, got.Grade, want.Total, want.Grade)
 	case !maps.Equal(got.ByCategory, want.ByCategory) || got.CategoriesAssessed != want.CategoriesAssessed || got.CategoriesTotal != want.CategoriesTotal:

@@ -160,7 +160,11 @@ type Telemetry struct {
 type Score struct {
 	Total float64 `json:"total"`
 	// Grade is A to F, and empty for an incomplete run.
-	Grade              string     `json:"grade"`
+	Grade string `json:"grade"`
+	// Capped says why the grade is lower than the total alone would get.
+	Capped string `json:"capped,omitempty"`
+	// Rubric names the arithmetic. It is empty in the reports of the first release.
+	Rubric             string     `json:"rubric,omitempty"`
 	CategoriesAssessed int        `json:"categories_assessed"`
 	CategoriesTotal    int        `json:"categories_total"`
 	Categories         []Category `json:"categories"`

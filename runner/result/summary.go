@@ -29,9 +29,11 @@ type TargetSummary struct {
 	Dir      string `json:"dir"`
 	Complete bool   `json:"complete"`
 	Passed   bool   `json:"passed"`
-	// Score is null and Grade empty when the target is incomplete.
+	// Score is null and Grade empty when the target is incomplete. Grade is the report's, but never A if the gate fails on it.
 	Score *float64 `json:"score"`
 	Grade string   `json:"grade"`
+	// Capped says why Grade is lower than the score alone would get.
+	Capped string `json:"capped,omitempty"`
 	// Reasons says why the target did not pass.
 	Reasons []string `json:"reasons,omitempty"`
 	// Source is where the target was declared.

@@ -70,12 +70,3 @@ func TestStreamedRepliesAreReadLikeJSON(t *testing.T) {
 		t.Errorf("server %+v, catalog %+v", report.Server, report.Catalog)
 	}
 }
-
-// A statement of the first rubric has only the prefix to tell a free finding by.
-func TestTheFreeChecksAreThoseOfCompat(t *testing.T) {
-	for _, c := range check.All() {
-		if c.Free != strings.HasPrefix(c.ID, "compat.") {
-			t.Errorf("%s: Free is %t", c.ID, c.Free)
-		}
-	}
-}

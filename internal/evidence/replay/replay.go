@@ -24,6 +24,10 @@ type Replayed struct {
 	Report *result.Report
 	// JudgedOtherwise says where today's checks differ from the earlier ones that made the record's statement.
 	JudgedOtherwise []string
+	// Files names the reports beside the record that the statement binds.
+	Files []string
+	// unbound says which reports there a statement cannot vouch for.
+	unbound []string
 }
 
 // Find returns the paths of the records at a place: a report folder, one target's folder, or the file itself.
@@ -75,7 +79,7 @@ func Bytes(ndjson []byte) (replayed *Replayed, err error) {
 
 // Notes says what limits the worth of the replay.
 func (r *Replayed) Notes() []string {
-	var notes []string
+	notes := slices.Clone(r.unbound)
 	if r.Record.Passmcp != version.String() {
 		notes = append(notes, fmt.Sprintf("passmcp %s made the record and this is %s, whose checks may judge it differently", r.Record.Passmcp, version.String()))
 	}

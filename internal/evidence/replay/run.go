@@ -21,7 +21,9 @@ type Whole struct {
 	Summary *result.Summary
 	// Records holds the targets' records by name.
 	Records map[string]*record.Record
-	Notes   []string
+	// Files holds the digests of the reports beside each record, by target.
+	Files map[string]map[string]string
+	Notes []string
 	// Mismatch says where the folder's other files show that a record is changed or missing.
 	Mismatch error
 }
@@ -32,7 +34,7 @@ func Run(place string) (*Whole, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Whole{Summary: &result.Summary{}, Records: map[string]*record.Record{}}
+	w := &Whole{Summary: &result.Summary{}, Records: map[string]*record.Record{}, Files: map[string]map[string]string{}}
 	for _, name := range names {
 		replayed, err := File(name)
 		if err != nil {
@@ -41,6 +43,7 @@ func Run(place string) (*Whole, error) {
 		target := replayed.Report.Target.Name
 		w.Summary.Passmcp, w.Records[target] = replayed.Report.Passmcp, replayed.Record
 		w.Summary.Targets = append(w.Summary.Targets, folder.Row(replayed.Report, folder.TargetDir(target, len(names))))
+		w.Files[target], _ = folder.Digests(filepath.Dir(name)) // a replay can do without them
 		for _, note := range replayed.Notes() {
 			w.Notes = append(w.Notes, target+": "+note)
 		}

@@ -58,6 +58,31 @@ func TestEveryStoredFolderVerifiesAndKeepsItsDefects(t *testing.T) {
 	}
 }
 
+// Its record is left out, since the checks of its own version would have to judge that alike for ever.
+func TestAStatementOfTheSecondRubricVerifies(t *testing.T) {
+	const dir = "../../../testdata/stored/statement-rubric2"
+	s := storedStatement(t, dir)
+	if p := s.Predicate; !p.NoToolWorked || p.Score.Grade != "B" || p.Files[folder.Markdown] == "" {
+		t.Errorf("got %+v and %v", p.Score, p.Files)
+	}
+	if err := folder.CheckFiles(s, dir); err != nil {
+		t.Error(err)
+	}
+	wantError(t, folder.CheckFiles(s, firstRelease), "report.json is not a file that the statement was made for")
+}
+
+func TestAnEarlierRubricIsNoDifference(t *testing.T) {
+	replayed, err := replay.Evidence(storedStatement(t, firstRelease), firstRelease)
+	if err != nil || strings.Contains(strings.Join(replayed.JudgedOtherwise, "\n"), "rubric") {
+		t.Errorf("got %+v, %v", replayed, err)
+	}
+	r := ct.Start(t, ct.HTTP, nil).Probe()
+	report := judge.Of(r)
+	report.Score.Rubric = rubric.First
+	_, err = replay.Evidence(attestation.FromReport(report), stored(t, r.NDJSON))
+	wantError(t, err, "rubric: stated "+rubric.First)
+}
+
 func TestOnlyAnEarlierStatementMayBeJudgedOtherwise(t *testing.T) {
 	old := storedStatement(t, firstRelease)
 	old.Predicate.Verdicts[0].Evidence = []string{"req#1"}

@@ -32,6 +32,9 @@ type Outcome struct {
 	Score        *attestation.Score `json:"score,omitempty"`
 	Blocked      string             `json:"blocked,omitempty"`
 	LeftOut      []string           `json:"leftOut,omitempty"`
+	NoToolWorked bool               `json:"noToolWorked,omitempty"`
+	// Files names the reports that were found beside the record, with the digests that the statement has for them.
+	Files []string `json:"files,omitempty"`
 	// Replayed says that the verdicts were recomputed from the statement's record.
 	Replayed bool `json:"replayed"`
 	// JudgedOtherwise says that earlier checks made the statement, and that today's give other verdicts on its record.
@@ -48,8 +51,9 @@ func OutcomeOf(opened sign.Opened) *Outcome {
 		OK: true, Signed: opened.Signature != nil, Signature: opened.Signature, Subject: opened.Subject[0].Name,
 		Target: p.Target, Server: p.Target.Server, SpecRevision: p.JudgedAgainst.SpecRevision, Rubric: p.JudgedAgainst.Rubric,
 		RanAt: p.RanAt, Origin: p.Origin, Counts: p.Counts, Failing: Failing(opened.Statement, ""), Score: p.Score, Blocked: p.Blocked, LeftOut: p.LeftOut,
+		NoToolWorked: p.NoToolWorked,
 	}
-	if p.Score != nil && p.JudgedAgainst.Rubric != rubric.Name {
+	if _, ours := rubric.Named(p.JudgedAgainst.Rubric); p.Score != nil && !ours {
 		o.Notes = append(o.Notes, fmt.Sprintf("the score follows the rubric %q, which this build cannot recompute", p.JudgedAgainst.Rubric))
 	}
 	return o
@@ -80,10 +84,16 @@ func (o *Outcome) WriteText(w io.Writer) error {
 	row("verdicts", fmt.Sprintf("%d pass, %d warn, %d fail, %d skip, %d info", o.Counts.Pass, o.Counts.Warn, o.Counts.Fail, o.Counts.Skip, o.Counts.Info))
 	row("failing", strings.Join(o.Failing, ", "))
 	row("left out", strings.Join(o.LeftOut, ", "))
+	if o.NoToolWorked {
+		row("tools", "none was seen to work")
+	}
 	if o.JudgedOtherwise {
 		row("evidence", "the record has the stated digest, and the score follows from the stated verdicts")
 	} else if o.Replayed {
 		row("evidence", "the record has the stated digest, and gives the same verdicts and score")
+	}
+	if len(o.Files) > 0 {
+		row("reports", "as stated: "+strings.Join(o.Files, ", "))
 	}
 	for _, note := range o.Notes {
 		row("note", note)
@@ -109,6 +119,9 @@ func (o *Outcome) headline() string {
 func (o *Outcome) scoreText() string {
 	if o.Score == nil {
 		return "no grade"
+	}
+	if !o.OK && rubric.Exceeds(o.Score.Grade, rubric.BestFailingGrade) {
+		return render.Number(o.Score.Total) + " / 100"
 	}
 	return fmt.Sprintf("%s / 100 (%s)", render.Number(o.Score.Total), o.Score.Grade)
 }

@@ -29,7 +29,7 @@ func Missed(gates []Gate) []Gate {
 // Demands say what a statement must show. The zero value asks only that its run finished.
 type Demands struct {
 	Endpoint, Transport string
-	// FullRun refuses a run whose settings left some checks out.
+	// FullRun refuses a run whose settings left some checks out, and one in which no tool worked.
 	FullRun bool
 	// Require lists ids that must pass.
 	Require []string
@@ -55,7 +55,7 @@ func (d Demands) Gates(s *attestation.Statement) []Gate {
 		})
 	}
 	if d.FullRun {
-		gates = append(gates, Gate{"full-run", len(p.LeftOut) == 0, "the run left out " + cmp.Or(strings.Join(p.LeftOut, ", "), "nothing")})
+		gates = append(gates, fullRun(p))
 	}
 	for _, id := range d.Require {
 		gates = append(gates, required(id, worst))
@@ -72,6 +72,13 @@ func (d Demands) Gates(s *attestation.Statement) []Gate {
 		gates = append(gates, Gate{"no-fail-in:" + phase, len(failing) == 0, "failing: " + cmp.Or(strings.Join(failing, ", "), "none")})
 	}
 	return gates
+}
+
+func fullRun(p attestation.Predicate) Gate {
+	if len(p.LeftOut) == 0 && p.NoToolWorked {
+		return Gate{"full-run", false, "no tool was seen to work"}
+	}
+	return Gate{"full-run", len(p.LeftOut) == 0, "the run left out " + cmp.Or(strings.Join(p.LeftOut, ", "), "nothing")}
 }
 
 // required takes an id that this build does not know as it is, since another program may have made the statement.

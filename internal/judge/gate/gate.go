@@ -37,7 +37,9 @@ func (g Gate) Conclude(summary *result.Summary) {
 			verdict.ExitCode = result.ExitIncomplete
 		}
 	}
-	for _, reason := range g.judgeAcrossTargets(summary) {
+	across, blamed := g.judgeAcrossTargets(summary)
+	showGrades(summary.Targets, blamed)
+	for _, reason := range across {
 		verdict.Reasons = append(verdict.Reasons, "across targets: "+reason)
 	}
 	if verdict.Passed = len(verdict.Reasons) == 0; !verdict.Passed && verdict.ExitCode == result.ExitPassed {
@@ -73,7 +75,8 @@ func (g Gate) Judge(t *result.TargetSummary) {
 	t.Passed = len(t.Reasons) == 0
 }
 
-func (g Gate) judgeAcrossTargets(summary *result.Summary) []string {
+// judgeAcrossTargets returns why the findings across targets fail the run, and the findings that it fails on.
+func (g Gate) judgeAcrossTargets(summary *result.Summary) (reasons []string, blamed []result.Finding) {
 	for i := range summary.Findings {
 		g.suppress(&summary.Findings[i], summary.Findings[i].Target, "", dayOf(summary))
 	}
@@ -81,7 +84,19 @@ func (g Gate) judgeAcrossTargets(summary *result.Summary) []string {
 	if g.OnlyNew && g.Base != nil {
 		counted = newFindings(g.Base.Summary.Findings, counted)
 	}
-	return missed(g.countingRules(unsuppressed(summary.Findings), counted))
+	all := unsuppressed(summary.Findings)
+	if reasons = missed(g.countingRules(all, counted)); len(reasons) == 0 {
+		return nil, nil
+	}
+	for _, f := range counted {
+		if alone := []result.Finding{f}; len(missed(g.countingRules(alone, alone))) > 0 {
+			blamed = append(blamed, f)
+		}
+	}
+	if blamed == nil { // it is their number that fails
+		blamed = counted
+	}
+	return reasons, blamed
 }
 
 func missed(rules []Rule) []string {

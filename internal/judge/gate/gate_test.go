@@ -235,3 +235,28 @@ func TestWhatWasPartlyCheckedIsNotFixed(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatFailsTheGateShowsNoA(t *testing.T) {
+	for name, c := range map[string]struct {
+		gate   Gate
+		across []result.Finding
+		want   string
+	}{
+		"it holds":          {gate: failingOn(t, "failure"), want: "A"},
+		"a warning":         {gate: failingOn(t, "warn"), want: "B the gate failed"},
+		"a least score":     {gate: Gate{Policy: Policy{MinScore: new(99.0)}}, want: "B the gate failed"},
+		"across targets":    {failingOn(t, "failure"), []result.Finding{{Target: "crm", Status: result.Fail, Severity: result.Major}}, "B its findings across targets fail the gate"},
+		"another's failure": {failingOn(t, "failure"), []result.Finding{{Target: "other", Status: result.Fail, Severity: result.Major}, {Target: "crm", Status: result.Warn}}, "A"},
+	} {
+		run := runOf("warn protocol.ping")
+		run.Findings = c.across
+		c.gate.Apply(run)
+		row := run.Targets[0]
+		if got := strings.TrimSpace(row.Grade + " " + row.Capped); got != c.want || row.Report.Score.Grade != "A" {
+			t.Errorf("%s: got %q, want %q; the report's own grade is %s", name, got, c.want, row.Report.Score.Grade)
+		}
+		if (Gate{}).Apply(run); run.Targets[0].Grade != "A" {
+			t.Errorf("%s: the cap outlasts its gate", name)
+		}
+	}
+}

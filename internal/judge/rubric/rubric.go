@@ -10,9 +10,6 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// Name identifies this arithmetic in attestations. It changes whenever the same findings would score differently.
-const Name = "passmcp-action/1"
-
 var categories = []result.Category{
 	{Name: "connectivity", Weight: 10, Phases: []string{"net"}},
 	{Name: "authorization", Weight: 20, Phases: []string{"discovery", "auth"}},
@@ -56,10 +53,15 @@ func cost(f result.Finding) int {
 	return 15
 }
 
+// Score scores findings by today's rubric, and by nothing else that a run saw.
+func Score(findings []result.Finding, complete bool) result.Score {
+	return Current().Score(findings, complete, false)
+}
+
 // Score scores the findings and sets their Points, which then add up to 100 minus the total.
 // An incomplete run gets no grade.
-func Score(findings []result.Finding, complete bool) result.Score {
-	score := result.Score{CategoriesTotal: len(categories)}
+func (r Rubric) Score(findings []result.Finding, complete, noToolWorked bool) result.Score {
+	score := result.Score{Rubric: r.name, CategoriesTotal: len(categories)}
 	weights, weighted := 0, 0
 	for _, category := range categories {
 		category.Deductions = []string{}
@@ -81,7 +83,7 @@ func Score(findings []result.Finding, complete bool) result.Score {
 	if weights > 0 {
 		score.Total = float64(weighted) / float64(weights)
 		if complete {
-			score.Grade = grade(score.Total, findings)
+			score.Grade, score.Capped = r.grade(score.Total, findings, noToolWorked)
 		}
 	}
 	return score
@@ -109,23 +111,6 @@ func deduct(category *result.Category, findings []result.Finding, weights int) {
 		f.Points = float64(taken*category.Weight) / float64(weights)
 		category.Deductions = append(category.Deductions, fmt.Sprintf("-%d %s (%s)", taken, f.ID, Level(*f)))
 	}
-}
-
-func grade(total float64, findings []result.Finding) string {
-	critical := slices.ContainsFunc(findings, func(f result.Finding) bool {
-		return f.Status == result.Fail && f.Severity == result.Critical
-	})
-	switch {
-	case total < 40:
-		return "F"
-	case total < 60 || critical:
-		return "D"
-	case total < 75:
-		return "C"
-	case total < 90:
-		return "B"
-	}
-	return "A"
 }
 
 // Count tallies findings by status.

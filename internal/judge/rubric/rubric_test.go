@@ -58,12 +58,12 @@ func TestScore(t *testing.T) {
 	}{
 		"a critical failure caps the grade": {findings: allPassing(finding("net", "a", "critical")), total: 90, grade: "D"},
 		"a check costs once, at its worst": {
-			findings: allPassing(finding("catalog", "a", "warn"), finding("catalog", "a", "major"), finding("catalog", "a", "major")), total: 94, grade: "A",
+			findings: allPassing(finding("catalog", "a", "warn"), finding("catalog", "a", "major"), finding("catalog", "a", "major")), total: 94, grade: "C",
 		},
 		"a compat warning is free": {findings: allPassing(finding("catalog", "compat.a", "warn")), total: 100, grade: "A"},
-		"a compat failure is not":  {findings: allPassing(finding("catalog", "compat.a", "major")), total: 94, grade: "A"},
+		"a compat failure is not":  {findings: allPassing(finding("catalog", "compat.a", "major")), total: 94, grade: "C"},
 		"a skipped category drops out": {
-			findings: []result.Finding{finding("net", "a", "pass"), finding("auth", "b", "skip"), finding("protocol", "c", "minor")}, total: 90, grade: "A",
+			findings: []result.Finding{finding("net", "a", "pass"), finding("auth", "b", "skip"), finding("protocol", "c", "minor")}, total: 90, grade: "B",
 		},
 		"an incomplete run has no grade": {findings: allPassing(), incomplete: true, total: 100},
 		"nothing assessed has no grade":  {findings: []result.Finding{finding("net", "a", "skip")}},

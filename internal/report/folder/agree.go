@@ -2,7 +2,6 @@ package folder
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
-// CheckAgreement returns an error unless a target's row, report, record and statement in dir are of one run.
+// CheckAgreement returns an error unless a target's row, reports, record and statement in dir are of one run.
 // It catches files that were mixed up or cut short; only a signature catches a forger.
 func CheckAgreement(dir string, row result.TargetSummary) error {
 	report := row.Report
@@ -20,23 +19,21 @@ func CheckAgreement(dir string, row result.TargetSummary) error {
 	if err != nil {
 		return err
 	}
-	raw, err := os.ReadFile(filepath.Join(dir, Attestation)) //nolint:gosec // the user names the folder
+	statement, err := ReadStatement(dir)
 	if err != nil {
 		return err
 	}
-	var statement attestation.Statement
-	unreadable := json.Unmarshal(raw, &statement) != nil
 	stated, expected := statement.Predicate, attestation.FromReport(report).Predicate
 	differing := ""
 	switch {
 	case digest != report.Telemetry.SHA256:
 		differing = Record
-	case unreadable, stated.Evidence != expected.Evidence, stated.Counts != expected.Counts:
+	case stated.Evidence != expected.Evidence, stated.Counts != expected.Counts:
 		differing = Attestation
 	case row.Complete != report.Complete, row.Complete && (row.Score == nil || *row.Score != report.Score.Total):
 		differing = Summary
 	default:
-		return nil
+		return CheckFiles(statement, dir)
 	}
 	return fmt.Errorf("in %s, %s does not belong with %s: one was changed, or is another run's", dir, differing, Report)
 }

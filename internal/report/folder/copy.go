@@ -9,14 +9,14 @@ import (
 	"path"
 )
 
-// CopyEvidence stages the files that a target's signature covers, and the signature, from another run's folder.
-func (f *Folder) CopyEvidence(from, dir string) error {
+// Copy stages a target's files from another run's folder. Only the bundle may be absent there.
+func (f *Folder) Copy(from, dir string, names ...string) error {
 	source, err := os.OpenRoot(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	for _, name := range []string{Record, HAR, Attestation, Subject, Bundle} {
+	for _, name := range names {
 		file, err := source.Open(name)
 		if errors.Is(err, fs.ErrNotExist) && name == Bundle {
 			continue

@@ -3,18 +3,19 @@ package folder
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
-	"encoding/json"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"sync"
-
-	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 // The names of the files that a run may write.
@@ -31,9 +32,6 @@ const (
 	Bundle      = "attestation.sigstore.json"
 	Subject     = "subject.txt"
 )
-
-// ownFiles are removed from the folders of an earlier run. Nothing else ever is.
-var ownFiles = []string{Summary, SARIF, JUnit, Markdown, HTML, Report, Record, HAR, Attestation, Bundle, Subject}
 
 const (
 	targetsDir = "targets"
@@ -55,8 +53,9 @@ type Folder struct {
 	root  *os.Root
 	stage string
 
-	mu     sync.Mutex
-	staged []string
+	mu sync.Mutex
+	// staged holds each file's SHA-256, by name.
+	staged map[string]string
 }
 
 // Open creates the folder if need be, and makes sure that it can be written.
@@ -68,8 +67,9 @@ func Open(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the report folder: %w", err)
 	}
-	f := &Folder{root: root, stage: ".passmcp-" + rand.Text()[:8]}
-	if err := root.Mkdir(f.stage, dirMode); err != nil {
+	f := &Folder{root: root, stage: ".passmcp-" + rand.Text()[:8], staged: map[string]string{}}
+	// The first Write makes it again, so that a run which is killed before then leaves nothing.
+	if err := cmp.Or(root.Mkdir(f.stage, dirMode), root.Remove(f.stage)); err != nil {
 		return nil, errors.Join(fmt.Errorf("the report folder %s cannot be written: %w", dir, cause(err)), root.Close())
 	}
 	return f, nil
@@ -85,26 +85,26 @@ func cause(err error) error {
 
 // Write stages one file. name is relative to the folder, with forward slashes.
 func (f *Folder) Write(name string, write func(io.Writer) error) error {
-	staged := path.Join(f.stage, name)
+	staged, hash := path.Join(f.stage, name), sha256.New()
 	err := f.root.MkdirAll(path.Dir(staged), dirMode)
 	if err == nil {
-		err = writeTo(f.root, staged, write)
+		err = writeTo(f.root, staged, write, hash)
 	}
 	if err != nil {
 		return fmt.Errorf("write %s in %s: %w", name, f.root.Name(), cause(err))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.staged = append(f.staged, name)
+	f.staged[name] = hex.EncodeToString(hash.Sum(nil))
 	return nil
 }
 
-func writeTo(root *os.Root, name string, write func(io.Writer) error) error {
+func writeTo(root *os.Root, name string, write func(io.Writer) error, copies ...io.Writer) error {
 	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(file, 64<<10)
+	buffered := bufio.NewWriterSize(io.MultiWriter(append(copies, file)...), 64<<10)
 	if err = write(buffered); err == nil {
 		err = buffered.Flush()
 	}
@@ -114,48 +114,26 @@ func writeTo(root *os.Root, name string, write func(io.Writer) error) error {
 	return err
 }
 
-// Commit replaces the earlier run's files with the staged ones, in the order that they were written.
+// Commit replaces the earlier run's files with the staged ones. If it fails, it leaves none of them.
 func (f *Folder) Commit() error {
-	for _, name := range f.staged {
-		if err := f.root.MkdirAll(path.Dir(name), dirMode); err != nil {
-			return fmt.Errorf("create %s in %s: %w", path.Dir(name), f.root.Name(), cause(err))
-		}
-	}
-	if err := f.removeEarlierRun(); err != nil {
+	if err := removeRun(f.root, ".", false, nil); err != nil {
 		return fmt.Errorf("remove the earlier report from %s: %w", f.root.Name(), err)
 	}
-	for _, name := range f.staged {
-		if err := errors.Join(f.root.MkdirAll(path.Dir(name), dirMode), f.root.Rename(path.Join(f.stage, name), name)); err != nil {
+	names := slices.Sorted(maps.Keys(f.staged))
+	// summary.json comes last, so that whoever finds it finds the rest.
+	if i := slices.Index(names, Summary); i >= 0 {
+		names = append(slices.Delete(names, i, i+1), Summary)
+	}
+	for i, name := range names {
+		if err := move(f.root, path.Join(f.stage, name), name); err != nil {
+			for _, placed := range names[:i] {
+				_ = f.root.Remove(placed) // the first error is the one to tell
+			}
 			return fmt.Errorf("put %s in %s: %w", name, f.root.Name(), err)
 		}
 	}
-	return nil
-}
-
-// removeEarlierRun trusts only a summary.json of ours to say which folders hold our files.
-func (f *Folder) removeEarlierRun() error {
-	var earlier result.Summary
-	if raw, _ := f.root.ReadFile(Summary); json.Unmarshal(raw, &earlier) != nil || earlier.Passmcp.SchemaVersion == 0 {
-		return nil //nolint:nilerr // there was no earlier run
-	}
-	dirs := []string{"."}
-	for _, t := range earlier.Targets {
-		if path.Dir(t.Dir) == targetsDir {
-			dirs = append(dirs, t.Dir)
-		}
-	}
-	for _, dir := range dirs {
-		for _, name := range ownFiles {
-			if err := f.root.Remove(path.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-	}
-	for _, dir := range slices.Concat(dirs[1:], []string{targetsDir}) {
-		if info, err := f.root.Lstat(dir); err == nil && info.IsDir() && len(dirs) > 1 {
-			_ = f.root.Remove(dir) // it stays if it holds anything else
-		}
-	}
+	_ = removeRun(f.root, baseDir, false, nil) // a base that stays is never read, now that there is a run
+	removeIfEmpty(f.root, baseDir)
 	return nil
 }
 

@@ -110,3 +110,34 @@ func TestReadRefusesWhatIsNoReport(t *testing.T) {
 		}
 	}
 }
+
+func TestWithdrawRemovesWhatIsOursAndNothingElse(t *testing.T) {
+	dir := t.TempDir()
+	mine := map[string]string{Report: "mine", "targets/a/" + Markdown: "mine", ".passmcp-ignore": "mine"}
+	commit(t, dir, mine)
+	must(t, Withdraw(dir, false))
+	if got := contents(t, dir); !maps.Equal(got, mine) {
+		t.Errorf("with no earlier run, the folder holds %v", got)
+	}
+	commit(t, dir, map[string]string{Summary: twoTargets, Markdown: "old", "targets/a/" + Bundle: "old", "job.json": "old"})
+	killed, err := Open(dir)
+	must(t, err)
+	defer killed.Close()
+	must(t, killed.Write(Report, text("half")))
+	must(t, Withdraw(dir, false, "job.json"))
+	if got := contents(t, dir); !maps.Equal(got, mine) {
+		t.Errorf("the folder holds %v", got)
+	}
+}
+
+func TestACommitThatFailsLeavesNoReport(t *testing.T) {
+	dir := t.TempDir()
+	must(t, WriteFile(filepath.Join(dir, Summary, "mine"), text("mine")))
+	f, err := Open(dir)
+	must(t, err)
+	must(t, errors.Join(f.Write(Markdown, text("new")), f.Write(Summary, text("new"))))
+	err = f.Commit()
+	if must(t, f.Close()); err == nil || len(contents(t, dir)) != 1 {
+		t.Errorf("the error is %v, and the folder holds %v", err, contents(t, dir))
+	}
+}

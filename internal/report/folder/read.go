@@ -8,6 +8,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/input/textfile"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/runner/attestation"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -46,6 +47,29 @@ func Read(path string) (*result.Summary, error) {
 	return &stored.Summary, nil
 }
 
+// ReadJudged is Read, but gives a lone report.json the verdict that the summary of its own folder has for it.
+func ReadJudged(path string) (*result.Summary, error) {
+	lone, err := Read(path)
+	if err != nil || filepath.Base(path) != Report || len(lone.Targets) != 1 {
+		return lone, err
+	}
+	for _, up := range []string{"..", "../../.."} {
+		whole, err := Read(filepath.Join(path, up, Summary))
+		if err != nil {
+			continue
+		}
+		for _, row := range whole.Targets {
+			if row.Report.Telemetry.SHA256 == lone.Targets[0].Report.Telemetry.SHA256 {
+				if lone.Targets[0] = row; !row.Passed {
+					lone.Gate = whole.Gate
+				}
+				return lone, nil
+			}
+		}
+	}
+	return lone, nil
+}
+
 // ReadReport reads a report.json, ours or passmcp's own.
 func ReadReport(path string) (*result.Report, error) {
 	var stored struct {
@@ -71,6 +95,19 @@ func ReadRecord(dir string) (*record.Record, error) {
 	return record.Parse(raw)
 }
 
+// ReadStatement reads the statement in a target's folder, and does not validate it.
+func ReadStatement(dir string) (*attestation.Statement, error) {
+	name, statement := filepath.Join(dir, Attestation), &attestation.Statement{}
+	raw, err := os.ReadFile(name) //nolint:gosec // the user names the folder
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(raw, statement); err != nil {
+		return nil, fmt.Errorf("%s is not a statement: %w", name, err)
+	}
+	return statement, nil
+}
+
 func readJSON(path string, into any, writer *result.Instrument) error {
 	text, err := textfile.Read(path)
 	if err != nil {
@@ -91,7 +128,7 @@ func readJSON(path string, into any, writer *result.Instrument) error {
 func Row(report *result.Report, dir string) result.TargetSummary {
 	row := result.TargetSummary{Name: report.Target.Name, Endpoint: report.Target.Endpoint, Dir: dir, Complete: report.Complete, Report: report}
 	if report.Complete {
-		row.Score, row.Grade = &report.Score.Total, report.Score.Grade
+		row.Score, row.Grade, row.Capped = &report.Score.Total, report.Score.Grade, report.Score.Capped
 	}
 	return row
 }

@@ -69,7 +69,8 @@ func (d *display) lines(step Step) {
 	}
 	outcome := "not checked: " + step.Done.Blocked
 	if step.Done.Complete {
-		outcome = fmt.Sprintf("%s (%s)", render.Number(step.Done.Score.Total), step.Done.Score.Grade)
+		// The grade waits for the gate, which needs every target.
+		outcome = render.Number(step.Done.Score.Total) + " / 100"
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()

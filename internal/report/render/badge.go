@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
 
@@ -19,7 +20,13 @@ func Badge(w io.Writer, summary *result.Summary, label string) error {
 		worst := slices.MaxFunc(summary.Targets, func(a, b result.TargetSummary) int {
 			return cmp.Or(cmp.Compare(a.Grade, b.Grade), cmp.Compare(*b.Score, *a.Score))
 		})
-		message, color = fmt.Sprintf("%d/100 %s", int(*worst.Score), worst.Grade), gradeColors[worst.Grade]
+		grade := worst.Grade
+		color = gradeColors[grade]
+		// A run that failed is never green, and never an A, which the summaries of the first release may hold.
+		if summary.Gate.ExitCode != result.ExitPassed && grade <= rubric.BestFailingGrade {
+			grade, color = rubric.BestFailingGrade, "yellow"
+		}
+		message = fmt.Sprintf("%d/100 %s", int(*worst.Score), grade)
 	}
 	return JSON(w, map[string]any{"schemaVersion": 1, "label": label, "message": message, "color": color})
 }

@@ -20,6 +20,8 @@ type Run struct {
 	*result.Summary
 	// Records holds the targets' records by name. It is filled only for a format that asks for it.
 	Records map[string]*record.Record
+	// Files holds the digests of the reports in each target's folder, by target, if the run has a folder.
+	Files map[string]map[string]string
 	// Color allows terminal colours, and Verbose shows what passed too.
 	Color, Verbose bool
 }
@@ -68,7 +70,7 @@ func declareTargetFile(file TargetFile) TargetFile {
 	return file
 }
 
-// TargetFiles returns the files of a target's folder.
+// TargetFiles returns the files of a target's folder, less the statement, which binds them and so comes later.
 func TargetFiles() []TargetFile { return targetFiles }
 
 // RootFiles returns the formats at the root of the report folder.

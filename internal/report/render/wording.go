@@ -75,6 +75,9 @@ func verdictOn(t result.TargetSummary) string {
 	default:
 		sentences = append(sentences, "The gate holds.")
 	}
+	if t.Capped != "" {
+		sentences = append(sentences, "The grade is capped at "+t.Grade+", since "+t.Capped+".")
+	}
 	if calls := t.Report.Execution; t.Complete && len(calls.Called)+len(calls.NotCalled) > 0 && len(calls.Exercised) == 0 {
 		sentences = append(sentences, "No tool was exercised.")
 	}

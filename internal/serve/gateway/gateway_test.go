@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/passmcp/passmcp-action/internal/evidence/sign"
+	"github.com/passmcp/passmcp-action/internal/judge/rubric"
 	"github.com/passmcp/passmcp-action/runner/attestation"
 	"github.com/passmcp/passmcp-action/runner/result"
 )
@@ -114,12 +115,17 @@ func TestOnlyAWellAttestedBackendPasses(t *testing.T) {
 	r.attest("other", "ann", func(report *result.Report) { report.Target.Endpoint += "/v2" })
 	r.attest("incomplete", "ann", func(report *result.Report) { report.Complete = false })
 	r.attest("partial", "ann", func(report *result.Report) { report.LeftOut = []string{"the auth phase"} })
-	r.configure("", "good", "forged", "unsigned", "failing", "other", "incomplete", "partial", "missing")
+	r.attest("idle", "ann", func(report *result.Report) { report.Mode, report.Score.Rubric = "check", rubric.Name })
+	r.attest("working", "ann", func(report *result.Report) {
+		report.Mode, report.Score.Rubric, report.Execution.Exercised = "check", rubric.Name, []string{"search"}
+	})
+	r.configure("", "idle", "working", "good", "forged", "unsigned", "failing", "other", "incomplete", "partial", "missing")
 
 	if got := r.expect("", "good").Metadata["passmcp"]["good"]; got["score"] != 100.0 || got["grade"] != "A" {
 		t.Errorf("the metadata is %v", got)
 	}
 	for name, reason := range map[string]string{
+		"idle": "full-run", "working": "",
 		"forged": "does not verify", "unsigned": "does not verify", "failing": "max-fail", "other": "endpoint", "incomplete": "complete",
 		"partial": "full-run", "missing": "is missing", "unknown": "has no attestation",
 	} {
