@@ -141,7 +141,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Fetch the base branch's report
+    - name: Withdraw the earlier comment, and fetch the base branch's report
       id: base
       if: github.base_ref != '' || github.event_name == 'merge_group'
       shell: bash
@@ -159,6 +159,7 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_COMPARE: ${{ inputs.compare }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_SARIF_CATEGORY: ${{ inputs.sarif-category }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_RUNTIME: ${{ inputs.runtime }}
@@ -206,12 +207,21 @@ runs:
 
     - name: Sign and publish
       id: publish
-      if: ${{ !cancelled() && steps.check.outputs.folder != '' }}
+      if: ${{ !cancelled() && steps.check.outcome != 'skipped' }}
       shell: bash
       run: exec bash "$GITHUB_ACTION_PATH/ci/launch.sh" publish
       env:
         PASSMCP_MATRIX: ${{ toJSON(matrix) }}
+        PASSMCP_CHECKED: ${{ steps.check.outputs.folder != '' }}
         # generated: publish inputs
+        INPUT_ENDPOINT: ${{ inputs.endpoint }}
+        INPUT_TARGETS: ${{ inputs.targets }}
+        INPUT_STDIO: ${{ inputs.stdio }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_TARGETS_FILE: ${{ inputs.targets-file }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_ARGS: ${{ inputs.args }}
         INPUT_REPORT_DIR: ${{ steps.check.outputs.folder }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}

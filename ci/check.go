@@ -3,6 +3,7 @@ package ci
 import (
 	"bytes"
 	"context"
+	"errors"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,9 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 	var printed bytes.Buffer
 	p, err := j.plan(base, &printed)
 	if err != nil {
+		return "", 0, errors.Join(err, j.withdrawReport())
+	}
+	if err := p.Destination().Withdraw(ownFiles...); err != nil {
 		return "", 0, err
 	}
 	var left handover
@@ -37,17 +41,20 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 		j.warn("%s", warning)
 	}
 	p.Progress = progress.To(j.log, len(p.Targets))
-	summary, err := j.runTargets(ctx, p, &printed)
+	summary, err := j.runTargets(ctx, p)
 	if err != nil {
 		return "", 0, err
 	}
 	j.print(printed.String())
-	left.Scanned = append(left.Scanned, p.scanned...)
+	left.Scanned = append(left.Scanned, slices.Sorted(slices.Values(p.scanned))...)
+	if p.Merge != nil {
+		left.Signed = signedIn(p.ReportDir, summary.Targets)
+	}
 	for _, file := range p.Inputs {
 		left.Inputs = append(left.Inputs, inRepository(j.host.Situation().workspace, file))
 	}
 	if err := left.write(p.ReportDir); err != nil {
-		return "", 0, err
+		return "", 0, errors.Join(err, p.Destination().Withdraw(ownFiles...))
 	}
 	j.describe(p.ReportDir, summary)
 	j.outputs["artifact"] = artifactName(left.Key)
@@ -61,7 +68,7 @@ func (j *job) check(ctx context.Context, base string) (dir string, code int, err
 	return p.ReportDir, summary.Gate.ExitCode, nil
 }
 
-func (j *job) runTargets(ctx context.Context, p *planned, printed *bytes.Buffer) (*result.Summary, error) {
+func (j *job) runTargets(ctx context.Context, p *planned) (*result.Summary, error) {
 	if j.in.text("server-command") != "" && len(p.Targets) > 0 { // a shard may have none
 		stop, err := j.startServer(ctx, p.Plan)
 		if err != nil {
@@ -69,23 +76,9 @@ func (j *job) runTargets(ctx context.Context, p *planned, printed *bytes.Buffer)
 		}
 		defer stop()
 	}
-	summary, err := runner.Run(ctx, plan.Seal(p.Plan))
-	if err != nil || j.host.Situation().restricted == "" || ctx.Err() != nil {
-		return summary, err
+	if j.host.Situation().restricted != "" {
+		p.scanIfLocked(j.targetVariable)
 	}
-	// A secret that is withheld from the input token looks like no input at all, until the server asks for it.
-	before := len(p.scanned)
-	for i, t := range p.Targets {
-		if row := summary.Targets[i]; !row.Complete && row.Report.Auth.Required && t.Credentials.IsZero() && !slices.Contains(p.scanned, t.Name) {
-			if err := p.scanInstead(t, j.targetVariable); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if len(p.scanned) == before {
-		return summary, nil
-	}
-	printed.Reset()
 	return runner.Run(ctx, plan.Seal(p.Plan))
 }
 

@@ -55,7 +55,7 @@ func TestBadInputStopsBeforeAnyRequest(t *testing.T) {
 			r.write("targets", c.file)
 			end := r.run(1, "INPUT_GITHUB_TOKEN="+forgetest.JobToken, "INPUT_COMPARE=off", "INPUT_FAIL=false", "INPUT_ENDPOINT="+endpoint, c.setting)
 			r.has(one(r, end.said("error")), c.want)
-			if requests.Load() > 0 || len(hub.Requests) > 0 || end.outputs["folder"] != "" || exists("passmcp-report") {
+			if requests.Load() > 0 || strings.Contains(strings.Join(hub.By(forgetest.Bot), ""), "✅") || end.outputs["folder"] != "" || exists("passmcp-report") {
 				t.Errorf("%d requests to the server, %v to GitHub, outputs %v", requests.Load(), hub.Requests, end.outputs)
 			}
 		})
@@ -178,8 +178,8 @@ func TestCancelledJobWritesItsReportAndPublishesNothing(t *testing.T) {
 		return next()
 	})))
 	r.has(r.read(end.outputs["report"]), `"complete": false`)
-	if len(hub.Requests) > 0 {
-		t.Errorf("requests to GitHub: %v", hub.Requests)
+	if len(hub.Comments) > 0 {
+		t.Errorf("comments: %v", hub.Comments)
 	}
 }
 
@@ -197,5 +197,23 @@ func TestLaunchPlan(t *testing.T) {
 		if got := r.run(0, "--plan", "--step=check", setting).log; !strings.HasPrefix(got, "host\n") {
 			t.Errorf("%s: %q", setting, got)
 		}
+	}
+}
+
+func TestScanningOneTargetInsteadCallsNoToolOfAnotherAgain(t *testing.T) {
+	var calls atomic.Int32
+	open := serve(t,
+		fakeserver.AddTool(`{"name": "add_note", "description": "Adds a note to the shelf.", "inputSchema": {"type": "object"}, "annotations": {"destructiveHint": false}}`),
+		fakeserver.On("tools/call", func(call *fakeserver.Call, next func() fakeserver.Reply) fakeserver.Reply {
+			if call.Params.Get("name").Str == "add_note" {
+				calls.Add(1)
+			}
+			return next()
+		}))
+	r, _ := onPullRequest(t)
+	r.write("passmcp.toml", "[[target]]\nname='open'\nurl='"+open+"'\n[[target]]\nname='locked'\nurl='"+serve(t, fakeserver.RequiringToken(serverToken))+"'\n")
+	end := r.run(0, "GITHUB_ACTOR=dependabot[bot]", "INPUT_ARGS=--allow-mutations", "INPUT_FAIL_ON=error")
+	if r.has(end.summary, "has no secrets: locked"); calls.Load() != 1 {
+		t.Errorf("add_note was called %d times, want 1", calls.Load())
 	}
 }

@@ -91,6 +91,9 @@ func (j *job) getenv(name string) string {
 
 func (j *job) run(ctx context.Context, steps step) int {
 	j.maskInputs()
+	if steps&baseStep != 0 {
+		j.withdrawComment(ctx)
+	}
 	if steps == baseStep {
 		j.outputs["compare"] = j.fetchBase(ctx)
 		return j.end(result.ExitPassed)
@@ -110,26 +113,39 @@ func (j *job) run(ctx context.Context, steps step) int {
 	return j.end(code)
 }
 
-func (j *job) checkAndPublish(ctx context.Context, steps step) (code int, err error) {
-	if err := j.in.validate(); err != nil {
-		return 0, err
-	}
-	dir := j.in.text("report-dir")
-	if steps&checkStep != 0 {
-		base := j.in.basePath()
-		if steps&baseStep != 0 && base == "" {
-			base = j.fetchBase(ctx)
-			defer os.RemoveAll(base)
-		}
-		if dir, code, err = j.check(ctx, base); err != nil {
-			return code, err
-		}
-	}
+func (j *job) checkAndPublish(ctx context.Context, steps step) (int, error) {
+	dir, code, err := j.reportFolder(ctx, steps)
 	// A cancelled job has seconds left, and its half-made report should replace nothing.
 	if steps&publishStep == 0 || ctx.Err() != nil {
-		return code, nil
+		return code, err
 	}
-	return code, j.publish(ctx, dir)
+	var p publication
+	if err == nil {
+		p, err = j.readPublication(dir)
+	}
+	if err != nil {
+		j.sayNotRun(ctx, steps)
+		return code, err
+	}
+	return code, j.publish(ctx, p)
+}
+
+// reportFolder returns the folder of this run's reports, and checks the targets if that is among the steps.
+func (j *job) reportFolder(ctx context.Context, steps step) (dir string, code int, err error) {
+	switch err := j.in.validate(); {
+	case steps&checkStep == 0 && j.getenv(checkedVariable) == "false":
+		return "", 0, errNotChecked
+	case steps&checkStep == 0:
+		return j.in.text("report-dir"), 0, err
+	case err != nil:
+		return "", 0, errors.Join(err, j.withdrawReport())
+	}
+	base := j.in.basePath()
+	if steps&baseStep != 0 && base == "" {
+		base = j.fetchBase(ctx)
+		defer os.RemoveAll(base)
+	}
+	return j.check(ctx, base)
 }
 
 func (j *job) end(code int) int {

@@ -12,17 +12,23 @@ import (
 
 const verifySection = "<details><summary>Verify this result</summary>\n\n%s In a target's folder of the job's artifact:\n\n```sh\n%s\n```\n\n</details>\n\n"
 
-// footer names the commit, so that a comment which a later run could not replace is seen to be old.
-func (j *job) footer(signed bool) string {
+func (j *job) footer(signed bool) string { return j.howToVerify(signed) + j.jobLine() }
+
+func (j *job) jobName() string {
 	where := j.host.Situation()
-	parts := []string{"Job " + escape.Code(strings.TrimSpace(where.job+" "+legValues(where.leg)))}
+	return "Job " + escape.Code(strings.TrimSpace(where.job+" "+legValues(where.leg)))
+}
+
+// jobLine names the commit, so that a comment which a later run could not replace is seen to be old.
+func (j *job) jobLine() string {
+	where, parts := j.host.Situation(), []string{j.jobName()}
 	if where.commit != "" {
 		parts = append(parts, "commit "+escape.Code(fmt.Sprintf("%.7s", where.commit)))
 	}
 	if where.page != "" {
 		parts = append(parts, "[log, reports and evidence]("+where.page+")")
 	}
-	return j.howToVerify(signed) + strings.Join(parts, " · ")
+	return strings.Join(parts, " · ")
 }
 
 func (j *job) howToVerify(signed bool) string {

@@ -201,6 +201,7 @@ func TestPublishingTakesAnyReportFolder(t *testing.T) {
 	}
 	r, hub := onPullRequest(t)
 	r.has(r.run(1, "--step=publish").log, "there is no report to publish")
+	hub.Requests = nil
 	r.run(0, "--step=check", "INPUT_ENDPOINT="+serve(t))
 	if len(hub.Requests) > 0 {
 		t.Errorf("checking called GitHub: %v", hub.Requests)

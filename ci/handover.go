@@ -14,6 +14,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/plan"
 	"github.com/passmcp/passmcp-action/internal/report/folder"
 	"github.com/passmcp/passmcp-action/internal/report/render"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 const (
@@ -47,12 +48,19 @@ func (h *handover) inherit(merge *plan.Merge) error {
 		if slices.Contains(shard.Scanned, t.Row.Name) {
 			h.Scanned = append(h.Scanned, t.Row.Name)
 		}
-		if exists(filepath.Join(t.Dir, folder.Bundle)) {
-			h.Signed = append(h.Signed, t.Row.Name)
-		}
 		h.Inputs = slices.Compact(slices.Sorted(slices.Values(append(h.Inputs, shard.Inputs...))))
 	}
 	return nil
+}
+
+// signedIn names the targets that have a bundle in a report folder.
+func signedIn(dir string, targets []result.TargetSummary) (names []string) {
+	for _, t := range targets {
+		if exists(filepath.Join(dir, t.Dir, folder.Bundle)) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
 }
 
 func (h handover) write(dir string) error {

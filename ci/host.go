@@ -21,6 +21,10 @@ type host interface {
 	ChangedFiles(ctx context.Context) ([]string, error)
 	// Publish shows a report in each way that the inputs ask for. What goes wrong is a warning, and stops nothing.
 	Publish(ctx context.Context, p publication)
+	// PublishNoResult does the same for a check that did not run.
+	PublishNoResult(ctx context.Context, n noResult)
+	// Amend puts text below the first line of each comment of ours that matches. It posts none.
+	Amend(ctx context.Context, matches func(body string) bool, text string) error
 }
 
 // situation is what both services say of a job.

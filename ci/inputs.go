@@ -41,8 +41,8 @@ type input struct {
 const gitHub, gitLab = "GitHub", "GitLab"
 
 const (
-	// keyed inputs say which comment, category and artifact are the job's.
-	keyed = baseStep | checkStep
+	// keyed inputs say which comment, category and artifact are the job's. Publishing needs them when checking has failed.
+	keyed = allSteps
 	// A choice of the publishing step is also read by the checking step, so that a bad one is found before any request.
 	publishing = checkStep | publishStep
 )
@@ -83,15 +83,15 @@ var jobInputs = []input{
 	{name: "trust-checkout", fallback: "false", choices: boolean, steps: checkStep, only: gitHub, about: "Under pull_request_target and workflow_run, let checked-out files run commands and use credentials."},
 
 	{name: "fail-on", inComponent: true, steps: publishing, about: "The mildest finding that fails the gate. With error only a target that was not checked fails the job, and with never nothing does."},
-	{name: "compare", fallback: "auto", isPath: true, steps: keyed, about: "A report to compare with, auto for the base branch's latest, or off."},
+	{name: "compare", fallback: "auto", isPath: true, steps: baseStep | checkStep, about: "A report to compare with, auto for the base branch's latest, or off."},
 	{name: "fail", fallback: "true", choices: boolean, steps: checkStep, about: "With false, a failed gate or a target that was not checked does not fail the job."},
 
 	{name: "github-token", steps: baseStep | publishStep, only: gitHub, about: "The token for GitHub's API, by default the job's own. The step that runs the server never gets it."},
 	{name: "gitlab-token", only: gitLab, about: "An access token with the api scope, for the note."},
-	{name: "comment", fallback: "auto", choices: automatic, steps: publishing, about: "Keep one comment on the pull or merge request up to date. auto does so unless the run is a shard."},
+	{name: "comment", fallback: "auto", choices: automatic, steps: allSteps, about: "Keep one comment on the pull or merge request up to date. auto does so unless the run is a shard."},
 	{name: "summary", alias: "job-summary", fallback: "true", choices: boolean, steps: publishing, only: gitHub, about: "Write the job summary."},
 	{name: "upload-sarif", fallback: "auto", choices: automatic, steps: publishing, only: gitHub, about: "Upload the findings to code scanning. auto does so unless the run is a shard."},
-	{name: "sarif-category", steps: keyed | publishStep, only: gitHub, about: "The category in code scanning. By default it follows from the job and its targets."},
+	{name: "sarif-category", steps: keyed, only: gitHub, about: "The category in code scanning. By default it follows from the job and its targets."},
 	{name: "check-run", fallback: "false", steps: publishStep, only: gitHub, about: "Add a check to the commit. Give true, or the check's name."},
 	{name: "upload", fallback: "true", choices: boolean, steps: checkStep, only: gitHub, about: "Attach the report folder to the run as an artifact."},
 

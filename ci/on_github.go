@@ -116,6 +116,38 @@ func (h *onGitHub) Publish(ctx context.Context, p publication) {
 	h.annotate(p.run)
 }
 
+func (h *onGitHub) PublishNoResult(ctx context.Context, n noResult) {
+	if h.job.in.on("summary") {
+		h.report("the job summary", h.AddSummary(n.text))
+	}
+	client, err := h.client()
+	if err != nil || n.key == "" {
+		return
+	}
+	if n.comment {
+		h.report("the comment", client.Comment(ctx, h.event.PullRequest, markerOf(n.key), n.text))
+	}
+	if !h.job.in.is("check-run", "false") {
+		run := github.CheckRun{Name: h.checkRunName(n.key), Commit: h.event.HeadSHA, Conclusion: "failure", Title: didNotRun, Summary: n.text}
+		h.report("the check run", client.AddCheckRun(ctx, run))
+	}
+}
+
+func (h *onGitHub) Amend(ctx context.Context, matches func(string) bool, text string) error {
+	client, err := h.client()
+	if err != nil {
+		return err
+	}
+	return client.Amend(ctx, h.event.PullRequest, matches, text)
+}
+
+func (h *onGitHub) checkRunName(key string) string {
+	if h.job.in.is("check-run", "true") {
+		return "passmcp (" + key + ")"
+	}
+	return h.job.in.text("check-run")
+}
+
 // report gives one warning for a step that failed, or a notice where no change to the workflow would help.
 func (h *onGitHub) report(what string, err error) {
 	if _, refused := errors.AsType[*github.Refusal](err); refused && h.event.Restricted != "" {
@@ -131,7 +163,7 @@ func (h *onGitHub) comment(ctx context.Context, p publication) error {
 	if err := cmp.Or(errClient, errBody); err != nil {
 		return err
 	}
-	return client.Comment(ctx, h.event.PullRequest, p.marker(), body)
+	return client.Comment(ctx, h.event.PullRequest, markerOf(p.Key), body)
 }
 
 func (h *onGitHub) addCheckRun(ctx context.Context, p publication) error {
@@ -141,11 +173,8 @@ func (h *onGitHub) addCheckRun(ctx context.Context, p publication) error {
 		return err
 	}
 	run := github.CheckRun{
-		Name: h.job.in.text("check-run"), Commit: h.event.HeadSHA, Conclusion: "success", Title: "The gate holds",
+		Name: h.checkRunName(p.Key), Commit: h.event.HeadSHA, Conclusion: "success", Title: "The gate holds",
 		Summary: summary, Annotations: render.Annotations(p.run),
-	}
-	if h.job.in.is("check-run", "true") {
-		run.Name = "passmcp (" + p.Key + ")"
 	}
 	if gate := p.run.Gate; !gate.Passed {
 		run.Conclusion, run.Title = "failure", h.job.inert(strings.Join(gate.Reasons, "; "))

@@ -108,20 +108,46 @@ func (h *onGitLab) Publish(ctx context.Context, p publication) {
 		}
 	}
 	if p.wants(h.job.in, "comment") && h.pipeline.MergeRequest != 0 {
-		if err := h.note(ctx, p); err != nil {
-			h.job.warn("the merge request note is not posted: %v", err)
+		body, err := p.markdown(gitlab.MaxNoteBytes)
+		if err == nil {
+			err = h.note(ctx, p.Key, body)
 		}
+		h.reportNote(err)
 	}
 }
 
-func (h *onGitLab) note(ctx context.Context, p publication) error {
-	if h.job.in.text("gitlab-token") == "" {
-		return errors.New(`the job's own token cannot post; set PASSMCP_GITLAB_TOKEN to an access token with the "api" scope, or PASSMCP_COMMENT to false`)
+func (h *onGitLab) PublishNoResult(ctx context.Context, n noResult) {
+	if n.comment && n.key != "" {
+		h.reportNote(h.note(ctx, n.key, n.text))
 	}
-	client, errClient := h.client()
-	body, errBody := p.markdown(gitlab.MaxNoteBytes)
-	if err := cmp.Or(errClient, errBody); err != nil {
+}
+
+func (h *onGitLab) reportNote(err error) {
+	if err != nil {
+		h.job.warn("the merge request note is not posted: %v", err)
+	}
+}
+
+func (h *onGitLab) note(ctx context.Context, key, body string) error {
+	client, err := h.poster()
+	if err != nil {
 		return err
 	}
-	return client.Note(ctx, p.marker(), body)
+	return client.Note(ctx, markerOf(key), body)
+}
+
+func (h *onGitLab) Amend(ctx context.Context, matches func(string) bool, text string) error {
+	client, err := h.poster()
+	if err != nil {
+		return err
+	}
+	return client.Amend(ctx, matches, text)
+}
+
+// poster returns a client that may write notes.
+func (h *onGitLab) poster() (*gitlab.Client, error) {
+	if h.job.in.text("gitlab-token") == "" {
+		return nil, errors.New(`the job's own token cannot post; set PASSMCP_GITLAB_TOKEN to an access token with the "api" scope, or PASSMCP_COMMENT to false`)
+	}
+	return h.client()
 }

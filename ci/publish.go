@@ -24,8 +24,10 @@ type publication struct {
 	options render.MarkdownOptions
 }
 
-// marker is the first line of the job's comment, by which the next run finds it.
-func (p publication) marker() string { return "<!-- passmcp:" + target.Slug(p.Key) + " -->" }
+const markerStart = "<!-- passmcp:"
+
+// markerOf returns the first line of a job's comment, by which the next run finds it.
+func markerOf(key string) string { return markerStart + target.Slug(key) + " -->" }
 
 // wants reports whether an input that may be auto is on. A shard leaves publishing to the job that merges.
 func (p publication) wants(in inputs, name string) bool {
@@ -39,30 +41,29 @@ func (p publication) markdown(maxBytes int) (string, error) {
 	return text.String(), err
 }
 
-// publish signs and shows a report folder, and contacts no target. Its error is that the folder cannot be read, or
-// that a signature was required and not made.
-func (j *job) publish(ctx context.Context, dir string) error {
-	summary, err := folder.Read(dir)
-	if err != nil {
-		return fmt.Errorf("there is no report to publish: %w", err)
+func (j *job) readPublication(dir string) (p publication, err error) {
+	p.dir = dir
+	if p.run.Summary, err = folder.Read(dir); err != nil {
+		return p, fmt.Errorf("there is no report to publish: %w", err)
 	}
-	p := publication{dir: dir, run: render.Run{Summary: summary}}
 	if p.handover, err = readHandover(dir); err == nil && p.Key == "" {
 		p.Key, err = j.key()
 	}
-	if err != nil {
-		return err
-	}
+	return p, err
+}
+
+// publish signs and shows a report folder, and contacts no target. Its error is that a signature was required and not made.
+func (j *job) publish(ctx context.Context, p publication) error {
 	var signable []result.TargetSummary
 	var copied []string
-	for _, t := range summary.Targets {
+	for _, t := range p.run.Targets {
 		if slices.Contains(p.Signed, t.Name) {
-			copied = append(copied, path.Join(filepath.ToSlash(dir), t.Dir, folder.Bundle))
+			copied = append(copied, path.Join(filepath.ToSlash(p.dir), t.Dir, folder.Bundle))
 		} else if !slices.Contains(p.Scanned, t.Name) {
 			signable = append(signable, t)
 		}
 	}
-	bundles, unsigned := j.sign(ctx, dir, signable)
+	bundles, unsigned := j.sign(ctx, p.dir, signable)
 	bundles = append(copied, bundles...)
 	j.outputs["bundle"] = strings.Join(bundles, "\n")
 

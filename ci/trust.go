@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/input/target"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/runner/result"
 )
 
 // jobSecrets are the variables that let their holder publish, sign or steer the job's later steps.
@@ -79,6 +81,20 @@ func (p *planned) scanInstead(t *target.Target, getenv func(string) string) erro
 	trustIfScanned(t)
 	p.scanned = append(p.scanned, t.Name)
 	return t.Bind(getenv)
+}
+
+// scanIfLocked has the run scan each target that turns out to want a login. A secret that is withheld from the input
+// token looks like no input at all, until the server asks for it.
+func (p *planned) scanIfLocked(getenv func(string) string) {
+	var mu sync.Mutex
+	p.ScanInstead = func(t *target.Target, report *result.Report) (bool, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if report.Complete || !report.Auth.Required || !t.Credentials.IsZero() || slices.Contains(p.scanned, t.Name) {
+			return false, nil
+		}
+		return true, p.scanInstead(t, getenv)
+	}
 }
 
 // trustIfScanned lets a scan reach a local target, as a check would.

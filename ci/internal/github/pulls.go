@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"iter"
 	"net/http"
 	"strings"
 
@@ -18,9 +19,7 @@ func (c *Client) Comment(ctx context.Context, pullRequest int, marker, body stri
 	isOurs := c.authorTest(ctx)
 	comment := &gh.IssueComment{Body: new(marker + "\n" + body)}
 	edit := func(ctx context.Context) (bool, error) {
-		for old, err := range all(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
-			return c.api.Issues.ListComments(ctx, c.owner, c.repo, pullRequest, &gh.IssueListCommentsOptions{ListOptions: page})
-		}) {
+		for old, err := range c.comments(ctx, pullRequest) {
 			if err != nil {
 				return false, err
 			}
@@ -36,6 +35,27 @@ func (c *Client) Comment(ctx context.Context, pullRequest int, marker, body stri
 		_, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.repo, pullRequest, comment)
 		return err
 	}), "pull-requests: write")
+}
+
+// Amend puts text below the first line of each comment of this token's that matches.
+func (c *Client) Amend(ctx context.Context, pullRequest int, matches func(body string) bool, text string) error {
+	isOurs := c.authorTest(ctx)
+	for old, err := range c.comments(ctx, pullRequest) {
+		if err == nil && isOurs(old.GetUser()) && matches(old.GetBody()) {
+			marker, _, _ := strings.Cut(old.GetBody(), "\n")
+			_, _, err = c.api.Issues.EditComment(ctx, c.owner, c.repo, old.GetID(), &gh.IssueComment{Body: new(marker + "\n" + text)})
+		}
+		if err != nil {
+			return explain(err, "pull-requests: write")
+		}
+	}
+	return nil
+}
+
+func (c *Client) comments(ctx context.Context, pullRequest int) iter.Seq2[*gh.IssueComment, error] {
+	return all(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+		return c.api.Issues.ListComments(ctx, c.owner, c.repo, pullRequest, &gh.IssueListCommentsOptions{ListOptions: page})
+	})
 }
 
 // authorTest tells the token's comments from those of someone who pasted the marker. An App's token, which the job's

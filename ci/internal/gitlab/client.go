@@ -130,6 +130,24 @@ func (c *Client) Note(ctx context.Context, marker, body string) error {
 	})
 }
 
+// Amend puts text below the first line of each note of this token's that matches.
+func (c *Client) Amend(ctx context.Context, matches func(body string) bool, text string) error {
+	self, _, err := c.call(ctx, http.MethodGet, "/user", nil)
+	if err != nil {
+		return err
+	}
+	notes := c.mergeRequest() + "/notes"
+	var unedited error
+	err = c.list(ctx, notes+"?per_page=100&sort=asc", func(old gjson.Result) bool {
+		if body := old.Get("body").Str; old.Get("author.id").Int() == gjson.GetBytes(self, "id").Int() && matches(body) {
+			marker, _, _ := strings.Cut(body, "\n")
+			_, _, unedited = c.call(ctx, http.MethodPut, fmt.Sprint(notes, "/", old.Get("id").Int()), map[string]string{"body": marker + "\n" + text})
+		}
+		return unedited == nil
+	})
+	return errors.Join(err, unedited)
+}
+
 // ChangedFiles lists the paths that the merge request touches, a renamed file under both.
 func (c *Client) ChangedFiles(ctx context.Context) (paths []string, err error) {
 	// A page is short, since each item carries its whole diff.
