@@ -104,7 +104,7 @@ func checkTarget(ctx context.Context, p *plan.Plan, t *target.Target, env probe.
 	}
 	report := judge.Of(evidence)
 	if p.ScanInstead == nil || ctx.Err() != nil {
-		return evidence, report, nil
+		return evidence, report, nil //nolint:nilerr // a cancelled run is in the report
 	}
 	if changed, err := p.ScanInstead(t, report); !changed || err != nil {
 		return evidence, report, err
