@@ -157,6 +157,8 @@ const (
 type Failure struct {
 	Kind    FailureKind `json:"kind"`
 	Message string      `json:"message"`
+	// Unusable says that the URL itself is at fault: its certificate is not valid, or its redirects cannot be followed.
+	Unusable bool `json:"unusable,omitempty"`
 	// Rule is the dial guard's reason, if Kind is Guarded.
 	Rule GuardRule `json:"rule,omitempty"`
 }

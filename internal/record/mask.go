@@ -72,7 +72,7 @@ func (e *Event) mask(secrets *redact.Set) {
 		e.Redirects[i].Location = secrets.URLIn(redact.Judged, e.Redirects[i].Location)
 	}
 	if e.Failure != nil {
-		e.Failure = &Failure{Kind: e.Failure.Kind, Message: secrets.URL(e.Failure.Message), Rule: e.Failure.Rule}
+		e.Failure = &Failure{Kind: e.Failure.Kind, Message: secrets.URL(e.Failure.Message), Unusable: e.Failure.Unusable, Rule: e.Failure.Rule}
 	}
 	e.Facts.mask(secrets)
 	e.Request.mask(secrets)

@@ -45,7 +45,7 @@ func (e *Event) IsInterrupted() bool {
 		return false
 	}
 
-	return slices.Contains([]int{408, 502, 503, 504}, e.Status) || e.Status >= 520 && e.Status <= 530 || e.Status == 0 && e.Failed(Closed, Unreachable)
+	return slices.Contains([]int{408, 502, 503, 504}, e.Status) || e.Status >= 520 && e.Status <= 530 || e.Status == 0 && e.Failed(Closed, Unreachable) && !e.Failure.Unusable
 }
 
 // IsCutShort reports whether a response began, and ended before its reply.

@@ -29,6 +29,9 @@ func (r *Record) upgradeFrom1() {
 			e.Control, e.After = 0, e.Control
 		}
 		r.restoreWords(e)
+		if e.Failed(Closed) {
+			e.Failure.Unusable = strings.Contains(e.Failure.Message, "tls:") || strings.Contains(e.Failure.Message, "redirect")
+		}
 		if e.Failed(Guarded) {
 			e.Failure.Rule = guardRuleIn(e.Failure.Message)
 		}

@@ -50,6 +50,7 @@ var _ = check.Declare(check.Check{
 		switch posture := r.Settings.Posture; {
 		case r.Target.AuthMode == "none":
 			r.Absent(noCredentials)
+		case leftInDoubt(r, l.stranger):
 		case !l.stranger.HasResult():
 			r.Pass(l, "a request without credentials got %s", l.stranger.Outcome())
 		case callsGuarded:

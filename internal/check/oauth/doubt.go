@@ -3,7 +3,6 @@ package oauth
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/record"
@@ -14,17 +13,8 @@ func inDoubt(e *record.Event) bool {
 	return e.Status == 429 || e.Failed(record.Halted) || e.IsInterrupted() && !isBrokenLink(e)
 }
 
-// resetWords are how the systems and HTTP/2 say that a connection broke off. The record has no field for that.
-var resetWords = []string{"closed", "reset", "broken pipe", "stream error", "GOAWAY", "EOF"}
-
-// isBrokenLink reports whether a URL that the server named leads nowhere: nothing listens, its certificate is not
-// valid, or its redirects cannot be followed. That is no passing fault.
-func isBrokenLink(e *record.Event) bool {
-	if e.Connection != 0 || e.Status != 0 || e.Failure == nil {
-		return false
-	}
-	return e.Failed(record.Unreachable) || !slices.ContainsFunc(resetWords, func(word string) bool { return strings.Contains(e.Failure.Message, word) })
-}
+// isBrokenLink reports whether nothing listens at a URL that the server named. That is no passing fault.
+func isBrokenLink(e *record.Event) bool { return e.Connection == 0 && e.Failed(record.Unreachable) }
 
 // firstInDoubt returns nil if no answer is in doubt.
 func firstInDoubt(events ...*record.Event) *record.Event {

@@ -51,6 +51,9 @@ func NoToolWorked(report *result.Report) bool {
 	return report.Mode == "check" && len(report.Execution.Exercised) == 0 && !listsNone
 }
 
+// NoToolCap is the cause that is given for that cap.
+const NoToolCap = "no tool was seen to work"
+
 // BestFailingGrade is the best grade that is shown for what fails a gate.
 const BestFailingGrade = "B"
 
@@ -67,7 +70,7 @@ func (r Rubric) grade(total float64, findings []result.Finding, noToolWorked boo
 		}
 	}
 	if noToolWorked && Exceeds(grade, r.withNoTool) {
-		return r.withNoTool, "no tool was seen to work"
+		return r.withNoTool, NoToolCap
 	}
 	return grade, ""
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -136,6 +137,7 @@ func (h *HTTP) startFollowing(ctx context.Context, request Request, follows func
 	}
 	c.ctx, c.cancel = startCall(ctx)
 	c.started = time.Now()
+	badRedirect := false
 	for err == nil {
 		if c.response, err = h.roundTrip(c, u, request); err != nil { //nolint:bodyclose // finish closes it
 			break
@@ -151,11 +153,21 @@ func (h *HTTP) startFollowing(ctx context.Context, request Request, follows func
 			return c
 		}
 		_ = c.response.Body.Close()
+		badRedirect = err != nil
 		c.Redirects = append(c.Redirects, record.Redirect{Status: c.Status, Location: next.String()})
 		u, c.response, c.Status, c.ResponseHeader = next, nil, 0, nil
 	}
-	c.Failure = failure(c.ctx, err)
+	if c.Failure = failure(c.ctx, err); c.Failure != nil {
+		c.Failure.Unusable = badRedirect || isTLSFailure(err)
+	}
 	return c
+}
+
+func isTLSFailure(err error) bool {
+	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	alert, isNet := errors.AsType[*net.OpError](err)
+	return unverified || notTLS || isNet && alert.Op == "remote error"
 }
 
 func (h *HTTP) roundTrip(c *call, u *url.URL, request Request) (*http.Response, error) {

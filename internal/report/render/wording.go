@@ -78,7 +78,7 @@ func verdictOn(t result.TargetSummary) string {
 	if t.Capped != "" {
 		sentences = append(sentences, "The grade is capped at "+t.Grade+", since "+t.Capped+".")
 	}
-	if calls := t.Report.Execution; t.Complete && len(calls.Called)+len(calls.NotCalled) > 0 && len(calls.Exercised) == 0 {
+	if calls := t.Report.Execution; t.Complete && t.Capped != rubric.NoToolCap && len(calls.Called)+len(calls.NotCalled) > 0 && len(calls.Exercised) == 0 {
 		sentences = append(sentences, "No tool was exercised.")
 	}
 	if t.Report.Mode == string(settings.Scan) {
