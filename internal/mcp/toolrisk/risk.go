@@ -13,6 +13,8 @@ import (
 
 var (
 	readVerbs = strings.Fields("browse can check count describe explain fetch find get has inspect is list lookup preview query read search show validate view")
+	// alsoNouns are the verbs of writeVerbs that are also names of things.
+	alsoNouns = strings.Fields("charge commit invite patch post run")
 	// selectorNames are parameters that choose what a tool does, as against what it looks at.
 	selectorNames = []string{"action", "operation", "op", "command", "method", "mode", "verb"}
 )
@@ -40,11 +42,18 @@ func Of(tool gjson.Result) (risk Risk, reason string) {
 	default:
 		reason = "it does not declare readOnlyHint"
 	}
-	if lastMember(tool.Get("annotations"), "destructiveHint").Type != gjson.False ||
-		slices.ContainsFunc(verbs, func(verb string) bool { return writeVerbs[verb].risk == Destructive }) {
+	if lastMember(tool.Get("annotations"), "destructiveHint").Type != gjson.False || slices.ContainsFunc(verbs, isDestructive) {
 		return Destructive, reason
 	}
 	return Mutating, reason
+}
+
+func isDestructive(verb string) bool { return writeVerbs[verb].risk == Destructive }
+
+// isPast reports whether a name ends in a past participle, as the name of an event or a state does.
+func isPast(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "ed") && !strings.HasSuffix(name, "eed")
 }
 
 // lastMember reads a key that is there twice as JavaScript and Python do.
@@ -62,13 +71,17 @@ func writingVerbs(tool gjson.Result) (verbs []string, where string) {
 	if verbs = writeVerbsIn(tool.Get("name").String()); verbs != nil {
 		where = fmt.Sprintf("its name says %q", verbs[0])
 	}
+	isNamedForReading := verbs == nil && hasAny(Words(tool.Get("name").String()), readVerbs)
 	for _, parameter := range schema.New("inputSchema", schema.Decode(tool.Get("inputSchema").Raw)).Root.Properties() {
 		words := Words(parameter.Name)
 		if len(words) == 0 || !slices.Contains(selectorNames, words[len(words)-1]) {
 			continue
 		}
-		for _, choice := range parameter.Choices() {
-			if found := writeVerbsIn(choice); found != nil {
+		choices := parameter.Choices()
+		isFilter := isNamedForReading && slices.ContainsFunc(choices, func(choice string) bool { return isPast(choice) && writeVerbsIn(choice) == nil })
+		for _, choice := range choices {
+			// Among values such as "assigned", merge_train_removed is an event to look for. clear_completed stays an order.
+			if found := writeVerbsIn(choice); found != nil && (!isFilter || !isPast(choice) || slices.ContainsFunc(found, isDestructive)) {
 				verbs, where = append(verbs, found...), cmp.Or(where, fmt.Sprintf("its parameter %s can be %q", parameter.Name, choice))
 			}
 		}
@@ -80,8 +93,10 @@ func writingVerbs(tool gjson.Result) (verbs []string, where string) {
 // noun (get_commit), until a conjunction starts a new clause (find_and_delete).
 func writeVerbsIn(name string) (verbs []string) {
 	reading := false
-	for _, word := range Words(name) {
+	words := Words(name)
+	for i, word := range words {
 		switch {
+		case namesIdentifier(words[i:]):
 		case word == "and" || word == "or" || word == "then":
 			reading = false
 		case slices.Contains(readVerbs, word):
@@ -91,4 +106,9 @@ func writeVerbsIn(name string) (verbs []string) {
 		}
 	}
 	return verbs
+}
+
+// namesIdentifier knows post_ids and run_id, where a word that is as often a noun as a verb says whose id it is.
+func namesIdentifier(words []string) bool {
+	return len(words) == 2 && (words[1] == "id" || words[1] == "ids") && slices.Contains(alsoNouns, words[0])
 }
