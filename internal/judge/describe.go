@@ -40,7 +40,7 @@ func describe(report *result.Report, e *check.Evidence) {
 	compareCatalog(&report.Catalog, e)
 	report.Execution = result.Execution{Called: []string{}, Exercised: view.Exercised(e)}
 	for _, plan := range record.CallPlanFact.All(e.Record) {
-		report.Execution.Called, report.Execution.NotCalled = plan.Value.Called, plan.Value.NotCalled
+		report.Execution.Called, report.Execution.NotCalled = view.Called(e, plan.Value)
 	}
 }
 

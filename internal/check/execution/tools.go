@@ -29,7 +29,8 @@ var _ = check.Declare(check.Check{
 			allowed = "tools that are not destructive"
 		}
 		listed := plan.Listed()
-		summary := fmt.Sprintf("%s may be called: %d listed, %d called, %d exercised", allowed, len(listed), len(plan.Called), len(view.Exercised(r.Evidence)))
+		called, _ := view.Called(r.Evidence, plan)
+		summary := fmt.Sprintf("%s may be called: %d listed, %d called, %d exercised", allowed, len(listed), len(called), len(view.Exercised(r.Evidence)))
 		if plan.Unread > 0 {
 			summary += fmt.Sprintf("; resources and prompts left unread: %d", plan.Unread)
 		}
