@@ -17,7 +17,7 @@ type Refusal struct {
 }
 
 // Judge holds an invalid request to the rule for all of them: accepting, hanging or dying fails, a refusal of the
-// wrong kind warns, and a refusal passes only if the valid twin was served.
+// wrong kind warns unless it is an SDK's default, and a refusal passes only if the valid twin was served.
 func (f Refusal) Judge(r *Report, e *record.Event) {
 	control := r.Event(e.Control)
 	switch {
@@ -26,7 +26,7 @@ func (f Refusal) Judge(r *Report, e *record.Event) {
 	case e.Failure != nil && !e.Refused():
 		r.Skip(e, "%s could not be sent: %s", f.What, e.Failure.Message)
 	case !e.Refused() && f.IfAccepted == "":
-		r.Warn(e, "%s was accepted (%s); expected %s", f.What, e.Outcome(), f.Expected)
+		r.WarnUnlessDefault(e, e, "%s was accepted (%s); expected %s", f.What, e.Outcome(), f.Expected)
 	case !e.Refused():
 		r.Fail(f.IfAccepted, e, "%s was accepted (%s); expected %s", f.What, e.Outcome(), f.Expected)
 	case control != nil && control.Outcome() == e.Outcome() && control.Refused():
@@ -34,7 +34,7 @@ func (f Refusal) Judge(r *Report, e *record.Event) {
 	case e.Status == 401 && (e.RPC.Method == "tools/call" || !f.IsRight(e)):
 		r.Skip(e, "%s got HTTP 401, so it needs credentials", f.What)
 	case !f.IsRight(e):
-		r.Warn(e, "%s got %s; expected %s", f.What, e.Outcome(), f.Expected)
+		r.WarnUnlessDefault(e, e, "%s got %s; expected %s", f.What, e.Outcome(), f.Expected)
 	default:
 		r.Pass(e, "%s got %s", f.What, e.Outcome())
 	}

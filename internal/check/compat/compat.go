@@ -19,6 +19,18 @@ type refusal struct {
 	record.Citation
 	seen   string
 	limits []limit
+	// defaultOf is the SDK that writes this of itself, if one does.
+	defaultOf check.SDK
+}
+
+// isRequired reports whether the user named a client that refuses it.
+func (f refusal) isRequired(e *check.Evidence) bool {
+	return slices.ContainsFunc(f.limits, func(l limit) bool { return slices.Contains(e.Settings.Catalog.Clients, l.name) })
+}
+
+// isNote reports an SDK's default that no client is confirmed to refuse, and that the user has not asked about.
+func (f refusal) isNote(e *check.Evidence) bool {
+	return f.defaultOf != "" && !f.isRequired(e) && !slices.ContainsFunc(f.limits, func(l limit) bool { return l.confirmed })
 }
 
 // findings collects what one rule finds.
@@ -30,8 +42,12 @@ type findings struct {
 }
 
 func (f *findings) refuse(at record.Citer, limits []limit, format string, args ...any) {
+	f.refuseDefault("", at, limits, format, args...)
+}
+
+func (f *findings) refuseDefault(of check.SDK, at record.Citer, limits []limit, format string, args ...any) {
 	if len(limits) > 0 {
-		f.refusals = append(f.refusals, refusal{at.Cite(), fmt.Sprintf(format, args...), limits})
+		f.refusals = append(f.refusals, refusal{at.Cite(), fmt.Sprintf(format, args...), limits, of})
 	}
 }
 
@@ -82,19 +98,30 @@ func eachTool(find func(*findings, check.ParsedTool)) func(*findings) {
 }
 
 func judge(r *check.Report, found refusal) {
-	var titles []string
-	isRequired := false
-	for _, l := range found.limits {
-		isRequired = isRequired || slices.Contains(r.Settings.Catalog.Clients, l.name)
-		if titles = append(titles, l.title); !l.confirmed {
-			titles[len(titles)-1] += " (unconfirmed)"
-		}
-	}
-	if detail := found.seen + "; refused by " + strings.Join(titles, ", "); isRequired {
+	switch detail := found.seen + "; " + refusedBy(found.limits); {
+	case found.isRequired(r.Evidence):
 		r.Major(found, "%s", detail)
-	} else {
+	case found.isNote(r.Evidence):
+		r.Default(found.defaultOf, found, "%s", detail)
+	default:
 		r.Warn(found, "%s", detail)
 	}
+}
+
+// refusedBy names the clients, and says "may" of those whose vendor has not confirmed the limit.
+func refusedBy(limits []limit) string {
+	titles := map[bool][]string{}
+	for _, l := range limits {
+		titles[l.confirmed] = append(titles[l.confirmed], l.title)
+	}
+	var clauses []string
+	if sure := titles[true]; sure != nil {
+		clauses = append(clauses, "refused by "+strings.Join(sure, ", "))
+	}
+	if unsure := titles[false]; unsure != nil {
+		clauses = append(clauses, "may be refused by "+strings.Join(unsure, ", ")+" (unconfirmed)")
+	}
+	return strings.Join(clauses, ", and ")
 }
 
 // Matrix says for each client whether it loads the tools. It is nil if there are none.
@@ -105,6 +132,9 @@ func Matrix(e *check.Evidence) []result.Client {
 	obstacles := map[client][]result.Obstacle{}
 	for _, r := range rules {
 		for _, found := range r.find(e).refusals {
+			if found.isNote(e) {
+				continue
+			}
 			for _, l := range found.limits {
 				obstacles[l.client] = append(obstacles[l.client], result.Obstacle{Subject: found.Subject, Check: r.id, Confirmed: l.confirmed})
 			}

@@ -14,7 +14,10 @@ import (
 
 const draft7 = `"$schema": "http://json-schema.org/draft-07/schema#"`
 
-var days = ct.Parameter
+var (
+	days         = ct.Parameter
+	draft7Output = ct.OtherTool(`{"outputSchema": {"type": "object", ` + draft7 + `}}`)
+)
 
 func input(members string) fake.Option {
 	return ct.OtherTool(`{"inputSchema": {"type": "object", ` + members + `}}`)
@@ -47,16 +50,19 @@ func aliased(alias string) func(*ct.Rig) {
 }
 
 var _ = ct.Add(
-	warns("root_combinator", "Claude (unconfirmed), OpenAI", input(`"properties": {}, "anyOf": [{"required": ["a"]}]`), days(`{"anyOf": [{"type": "string"}]}`)),
-	warns("array_items", "by VS Code, Gemini", days(`{"type": "array", "items": {"type": "array"}}`), days(`{"type": "array", "items": {}}`)),
+	warns("root_combinator", "; may be refused by Claude, OpenAI (unconfirmed)", input(`"properties": {}, "anyOf": [{"required": ["a"]}]`), days(`{"anyOf": [{"type": "string"}]}`)),
+	warns("array_items", "; refused by VS Code, and may be refused by Gemini", days(`{"type": "array", "items": {"type": "array"}}`), days(`{"type": "array", "items": {}}`)),
 	warns("array_items", "by Gemini", input(`"properties": {"a": {"$ref": "#/$defs/a"}}, "$defs": {"a": {"type": "array"}}`),
 		input(`"properties": {}, "$defs": {"unused": {"type": "array"}}`), "compat.refs"),
 	warns("refs", "anyOf.0", input(`"properties": {"a": {"anyOf": [{"$ref": "#/$defs/a"}]}}, "$defs": {"a": {}}`), nil),
 	warns("older_draft", "read as 2020-12", input(draft7+`, "properties": {"a": {"type": "array", "items": [{}]}}`), input(draft7+`, "properties": {}`)),
-	warns("output_dialect", "draft-07", ct.OtherTool(`{"outputSchema": {"type": "object", `+draft7+`}}`), input(draft7+`, "properties": {}`)),
+	warns("output_dialect", "draft-04", ct.OtherTool(`{"outputSchema": {"type": "object", "$schema": "http://json-schema.org/draft-04/schema#"}}`),
+		input(draft7+`, "properties": {}`)),
+	ct.Case{ID: "compat.output_dialect", Name: "default", Want: "info", Detail: "default of the official TypeScript SDK", Bad: draft7Output},
+	ct.Case{ID: "compat.output_dialect", Name: "required", Want: "major", Bad: draft7Output, BadRig: requiring("claude")},
 	ct.Case{ID: "compat.boolean_schema", Want: "warn", On: []ct.Setup{ct.StatelessHTTP}, Bad: days(`true`), Good: days(`{"additionalProperties": false}`)},
 	warns("type_list", "Gemini", days(`{"type": ["integer", "null"]}`), days(`{"type": "integer"}`)),
-	warns("property_names", "Claude (unconfirmed), Bedrock", input(`"properties": {"since<": {}}`), days(`{"properties": {"since<": {}}}`)),
+	warns("property_names", "may be refused by Claude, Bedrock", input(`"properties": {"since<": {}}`), days(`{"properties": {"since<": {}}}`)),
 	warns("property_names", "by Gemini", input(`"properties": {"due-date": {}}`), input(`"properties": {"_due_2": {}}`)),
 	warns("patterns", `\p escape`, pattern(`^\p{L}+$`), pattern(`^\\p\.[\[\-]$`)),
 	warns("patterns", "lookaround", pattern(`^(?!a)`), pattern(`^(?:a)`)),
@@ -66,7 +72,7 @@ var _ = ct.Add(
 	warns("enums", "not strings", days(`{"type": "integer", "enum": [7, 21]}`), days(`{"type": "string", "enum": ["7"]}`)),
 	warns("enums", "empty string", days(`{"type": "string", "enum": [""]}`), nil),
 	warns("enums", "no type", days(`{"enum": ["7"]}`), nil),
-	warns("tool_names", "by Claude, OpenAI, Cursor (unconfirmed), Bedrock", named("books.lend"), named("books-lend")),
+	warns("tool_names", "by Claude, OpenAI, Bedrock, and may be refused by Cursor", named("books.lend"), named("books-lend")),
 	warns("tool_names", "by Gemini", named("2nd_loan"), named("_2nd_loan")),
 	warns("name_collision", "find_book", named("find.book"), named("find-books"), "compat.tool_names"),
 	warns("name_length", "by Cursor", named(strings.Repeat("a", 59)), named(strings.Repeat("a", 58))),
@@ -98,5 +104,14 @@ func TestTheMatrixNamesWhatStopsEachClient(t *testing.T) {
 	}
 	if got := ct.Worst(report, "compat.array_items"); got.Status != result.Warn || got.Points != 0 {
 		t.Errorf("got %+v, want a warning that costs nothing", got)
+	}
+}
+
+func TestAnSDKsDefaultStopsOnlyAClientThatIsRequired(t *testing.T) {
+	list := `[{"name": "a", "inputSchema": {"type": "object", "properties": {}}, "outputSchema": {"type": "object", ` + draft7 + `}}]`
+	for required, loads := range map[string]bool{"cursor": true, "claude": false} {
+		if got := ct.Lint(t, list, settings.Expectations{Clients: []string{required}}).Catalog.Clients[0]; got.Loads != loads {
+			t.Errorf("with %s required, got %+v", required, got)
+		}
 	}
 }

@@ -95,7 +95,11 @@ var _ = declare(check.Check{
 	Why: "Clients need to know only 2020-12. One that knows no other lists the tool, and then refuses each call.",
 	Fix: "Leave $schema out of the output schema, or name 2020-12.",
 }, olderOutputs[0], eachTool(func(f *findings, tool check.ParsedTool) {
-	if tool.Output != nil && tool.Output.Dialect != schema.Draft2020 {
+	switch {
+	case tool.Output == nil, tool.Output.Dialect == schema.Draft2020:
+	case tool.Output.Dialect == schema.Draft7:
+		f.refuseDefault(check.TypeScript1, tool, olderOutputs, "outputSchema is labelled %s", tool.Output.Dialect)
+	default:
 		f.refuse(tool, olderOutputs, "outputSchema is labelled %s", tool.Output.Dialect)
 	}
 }))

@@ -33,5 +33,11 @@ var _ = ct.Add(
 	ct.Case{ID: "execution.prompts", Name: "empty", Want: "warn", Bad: onPrompt("recommend", true, fake.Reply{Result: fake.Object{"messages": []any{}}})},
 	ct.Case{ID: "execution.prompts", Name: "choosy", Want: "skip", Bad: onPrompt("recommend", true, fake.Refuse(mcp.InvalidParams, "unknown genre"))},
 	ct.Case{ID: "execution.prompts.validation", Want: "warn", Detail: "genre was accepted", Bad: onPrompt("recommend", false, rendered)},
+	ct.Case{
+		ID: "execution.prompts.validation", Name: "default", Want: "info", Detail: "default of the official Python SDK",
+		Bad: onPrompt("recommend", false, fake.Refuse(0, "Missing required arguments: {'genre'}")),
+	},
+	ct.Case{ID: "execution.prompts.validation", Name: "own", Want: "warn", Bad: onPrompt("recommend", false, fake.Refuse(0, "'genre'"))},
+	ct.Case{ID: "execution.prompts.unknown", Name: "default", Want: "info", Detail: "Python SDK", Bad: onPrompt("another", false, fake.Refuse(0, "Unknown prompt: x"))},
 	ct.Case{ID: "execution.prompts.unknown", Want: "warn", Detail: "accepted", Bad: onPrompt("another", false, rendered)},
 )

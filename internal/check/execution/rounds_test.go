@@ -111,6 +111,13 @@ var _ = ct.Add(
 		Bad: fake.With(onlyPlainCall(fake.Reply{Result: fake.Object{"resultType": "task"}}), extensionTask),
 	},
 	ct.Case{ID: "protocol.tasks.undeclared", Name: "core", Want: "warn", Bad: fake.With(onlyPlainCall(fake.Reply{Result: fake.Text("Shelf 7")}), coreTask), Good: coreTask},
+	ct.Case{ID: "protocol.tasks.undeclared", Name: "own", Want: "warn", Bad: fake.With(onlyPlainCall(fake.Reply{Result: fake.ToolError("Ask for a task.")}), coreTask), Good: coreTask},
+	ct.Case{
+		ID: "protocol.tasks.undeclared", Name: "default", Want: "info", Detail: "default of the official TypeScript SDK 1.x", Good: coreTask,
+		Bad: fake.With(fake.When(func(call *fake.Call) bool { return call.Method == "tools/call" && !call.Params.Get("name").Exists() },
+			fake.Always(fake.Refuse(mcp.InternalError, `[{"code": "invalid_type", "path": ["params", "name"]}]`))),
+			onlyPlainCall(fake.Reply{Result: fake.ToolError("Ask for a task.")}), coreTask),
+	},
 	ct.Case{ID: "protocol.tasks.lifecycle", Name: "not-stored", Want: "major", Detail: "just made", Bad: fake.With(withExtension, tasking("unknown")), Good: extensionTask, On: stateless[:1]},
 	ct.Case{ID: "protocol.tasks.lifecycle", Name: "changes", Want: "major", Detail: "completed, and then failed", Bad: fake.With(withCoreTasks, tasking("completed", "failed")), Good: coreTask},
 	ct.Case{

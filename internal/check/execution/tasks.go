@@ -53,8 +53,7 @@ var _ = check.Declare(check.Check{
 		case e.Result().Get("resultType").Str == "task":
 			r.Major(e, "a call that did not declare the extension got a task; expected a result or error -32021")
 		case !mcp.Stateless.In(e.Revision) && !e.HasCode(mcp.MethodNotFound):
-			// The TypeScript SDK answers with isError.
-			r.Warn(e, "a plain call to a tool whose taskSupport is required got %s; expected error -32601", e.Outcome())
+			r.WarnUnlessDefault(e, e, "a plain call to a tool whose taskSupport is required got %s; expected error -32601", e.Outcome())
 		}
 	}),
 })

@@ -69,8 +69,7 @@ var _ = check.Declare(check.Check{
 			case mcp.Stateless.In(session.Revision) && !probes.UnknownLogLevel.Made(m.Event):
 				r.Minor(m.Cite().About(""), "the server sent a log message, though the request had no logLevel")
 			case !session.Declares("logging"):
-				// The Python SDK does so whenever a tool logs.
-				r.Warn(m.Cite().About(""), "the server sent a log message, and does not declare the logging capability")
+				r.WarnUnlessDefault(m.Event, m.Cite().About(""), "the server sent a log message, and does not declare the logging capability")
 			}
 		}
 		check.Each(check.Probed(probes.SetLogLevel, probes.UnknownLogLevel),

@@ -122,8 +122,7 @@ var _ = check.Declare(check.Check{
 		case !listWorks(r, e):
 			r.Skip(e, "the list fails without the parameter too")
 		default:
-			// The official TypeScript SDK 1.x does this, and no client sends such a request.
-			r.Warn(e, "%s with a task parameter got %s; expected the list", e.RPC.Method, e.Outcome())
+			r.WarnUnlessDefault(e, e, "%s with a task parameter got %s; expected the list", e.RPC.Method, e.Outcome())
 		}
 	}),
 })

@@ -153,7 +153,7 @@ var _ = check.Declare(check.Check{
 			switch at := e.Cite().About(""); {
 			case e.ResponseHeaders.Get("X-Accel-Buffering") == "no":
 			case r.IsLocal():
-				r.Warn(at, "an event stream has no X-Accel-Buffering header; expected the value no")
+				r.WarnUnlessDefault(e, at, "an event stream has no X-Accel-Buffering header; expected the value no")
 			default:
 				r.Info(at, "an event stream has no X-Accel-Buffering header, which a proxy on the way may have removed")
 			}

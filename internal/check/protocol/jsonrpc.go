@@ -110,8 +110,7 @@ func judgeFrame(p *probes.Probe, refusal check.Refusal) func(*check.Report) {
 	return check.Each(check.Probed(p), func(r *check.Report, e *record.Event) {
 		switch fence := fenceOf(r, e); {
 		case fence != nil && fence.Failed(record.Closed) && r.Target.IsStdio():
-			// The official Go SDK does this by default.
-			r.Warn(e.Cite().And(fence), "after %s %s; expected it to go on serving", refusal.What, fence.Failure.Message)
+			r.WarnUnlessDefault(fence, e.Cite().And(fence), "after %s %s; expected it to go on serving", refusal.What, fence.Failure.Message)
 		case fence != nil && fence.Failed(record.TimedOut, record.Closed):
 			r.Major(e.Cite().And(fence), "a valid request after %s got %s; expected a reply", refusal.What, fence.Outcome())
 		case fence != nil && !e.Reply().Exists() && e.Status < 400:

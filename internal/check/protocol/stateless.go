@@ -40,8 +40,7 @@ var _ = check.Declare(check.Check{
 		})(r)
 		for _, e := range r.Sent(probes.EncodedName) {
 			if e.HasCode(mcp.HeaderMismatch) {
-				// The official Go SDK does this, and it shows only with names outside ASCII.
-				r.Warn(e, "a correct Mcp-Name in base64 got %s; expected it to be decoded first", e.Outcome())
+				r.WarnUnlessDefault(e, e, "a correct Mcp-Name in base64 got %s; expected it to be decoded first", e.Outcome())
 			}
 		}
 	},

@@ -2,7 +2,6 @@ package protocol_test
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -57,7 +56,7 @@ var _ = ct.Add(
 	},
 	ct.Case{
 		ID: "protocol.routing_headers", Name: "undecoded", Want: "warn", Detail: "base64", On: statelessHTTP[:1],
-		Bad: rewriting(func(r *http.Request) { r.Header.Set("Mcp-Name", strings.TrimPrefix(r.Header.Get("Mcp-Name"), "=")) }),
+		Bad: undecoded,
 	},
 	ct.Case{ID: "protocol.request_meta", Name: "lax", Want: "minor", Detail: "no clientCapabilities", Bad: lacking("clientCapabilities", emptyResult), On: stateless},
 	ct.Case{
