@@ -26,7 +26,7 @@ func loadsIn(client result.Client) string {
 	}
 	text := "stopped by " + excerpt.List(obstacles, 1)
 	if !client.Obstacles[0].Confirmed {
-		text += ", by an unconfirmed limit"
+		return "may be " + text + ", by an unconfirmed limit"
 	}
 	return text
 }
