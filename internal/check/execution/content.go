@@ -39,10 +39,11 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "execution.resources.uri", Phase: settings.Execution,
-	Title: "Contents carry the URI that was asked for",
-	Basis: check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource-contents")),
-	Why:   "Clients file contents, and match updates, by their URI.",
-	Fix:   "Set uri in the contents to the URI of the request.",
+	Title:   "Contents carry the URI that was asked for",
+	Basis:   check.Advice(check.MCP(mcp.Rev20251125, "server/resources#resource-contents")),
+	Why:     "Clients file contents, and match updates, by their URI.",
+	Fix:     "Set uri in the contents to the URI of the request.",
+	Grouped: true,
 	Run: check.Each(check.Observed(record.ContentsFact, noResource).From(probes.ReadResource).Where(func(read record.Noted[record.Contents]) bool { return read.Value.Items > 0 }, noResource),
 		func(r *check.Report, read record.Noted[record.Contents]) {
 			if !read.Value.Named {
@@ -73,10 +74,11 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "execution.prompts.validation", Phase: settings.Execution,
-	Title: "Prompts refuse a request that lacks a required argument",
-	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/prompts#error-handling")),
-	Why:   "The model is handed a prompt with a hole in it.",
-	Fix:   "Answer with error -32602, or mark the argument as not required.",
+	Title:   "Prompts refuse a request that lacks a required argument",
+	Basis:   check.Should(check.MCP(mcp.Rev20251125, "server/prompts#error-handling")),
+	Why:     "The model is handed a prompt with a hole in it.",
+	Fix:     "Answer with error -32602, or mark the argument as not required.",
+	Grouped: true,
 	Run: check.Each(check.Probed(probes.MissingPromptArgument),
 		func(r *check.Report, e *record.Event) {
 			check.Refusal{What: flawOf(e), Expected: "error -32602", IsRight: check.WithCode(mcp.InvalidParams)}.Judge(r, e)

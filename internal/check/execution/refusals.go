@@ -14,10 +14,11 @@ var invalidCalls = check.Probed(probes.MissingArgument, probes.MistypedArgument)
 
 var _ = check.Declare(check.Check{
 	ID: "execution.validation", Phase: settings.Execution,
-	Title: "Tools refuse arguments that do not fit their schema",
-	Basis: check.Must(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
-	Why:   "Models leave arguments out and get types wrong. A tool that runs anyway acts on a value that nobody chose.",
-	Fix:   "Validate arguments against inputSchema, or take the parameter out of required.",
+	Title:   "Tools refuse arguments that do not fit their schema",
+	Basis:   check.Must(check.MCP(mcp.Rev20251125, "server/tools#security-considerations")),
+	Why:     "Models leave arguments out and get types wrong. A tool that runs anyway acts on a value that nobody chose.",
+	Fix:     "Validate arguments against inputSchema, or take the parameter out of required.",
+	Grouped: true,
 	Run: check.Each(invalidCalls, func(r *check.Report, e *record.Event) {
 		refusal := check.Refusal{What: flawOf(e), Expected: "an isError result or error -32602", IsRight: func(e *record.Event) bool {
 			return e.IsToolError() || e.HasCode(mcp.InvalidParams, mcp.HeaderMismatch)
@@ -43,10 +44,11 @@ var refusedCalls = allCalls.Where(func(e *record.Event) bool {
 
 var _ = check.Declare(check.Check{
 	ID: "execution.error_guidance", Phase: settings.Execution,
-	Title: "A tool's error tells the model what to change",
-	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/tools#error-handling")),
-	Why:   "A model retries blindly after an error that names no cause, and a stack trace shows every caller the server's insides.",
-	Fix:   "Catch the error, and return an isError result that says which argument was wrong and what would be right.",
+	Title:   "A tool's error tells the model what to change",
+	Basis:   check.Should(check.MCP(mcp.Rev20251125, "server/tools#error-handling")),
+	Why:     "A model retries blindly after an error that names no cause, and a stack trace shows every caller the server's insides.",
+	Fix:     "Catch the error, and return an isError result that says which argument was wrong and what would be right.",
+	Grouped: true,
 	Run: check.Each(refusedCalls, func(r *check.Report, e *record.Event) {
 		switch wording, _ := record.ErrorTextFact.In(e); {
 		case wording.OutputRejected:

@@ -74,8 +74,9 @@ var _ = check.Declare(check.Check{
 	ID: "execution.structured_text", Phase: settings.Execution,
 	Title: "A structured result comes as text too",
 	Basis: check.Should(check.MCP(mcp.Rev20251125, "server/tools#structured-content")), Revisions: mcp.With(mcp.OutputSchemas),
-	Why: "Many clients pass only the content blocks to the model, which then sees nothing of the result.",
-	Fix: "Add a text block with the JSON of structuredContent.",
+	Why:     "Many clients pass only the content blocks to the model, which then sees nothing of the result.",
+	Fix:     "Add a text block with the JSON of structuredContent.",
+	Grouped: true,
 	Run: check.Each(successes.Where(func(result toolResult) bool { return result.Value.Structured }, check.NotApplicable("no result had structuredContent")),
 		func(r *check.Report, result toolResult) {
 			if result.Value.TextBytes == 0 && !result.Value.Empty {
@@ -88,8 +89,9 @@ var _ = check.Declare(check.Check{
 	ID: "execution.error_content", Phase: settings.Execution,
 	Title: "An error has no structured content that fails the output schema",
 	Basis: check.Unsafe(check.MCP(mcp.Rev20251125, "server/tools#output-schema")), Revisions: mcp.With(mcp.OutputSchemas),
-	Why: "The TypeScript client validates the structuredContent of an error too, so a schema complaint replaces the real error.",
-	Fix: "Leave structuredContent out of a result that has isError.",
+	Why:     "The TypeScript client validates the structuredContent of an error too, so a schema complaint replaces the real error.",
+	Fix:     "Leave structuredContent out of a result that has isError.",
+	Grouped: true,
 	Run: check.Each(toolResults.Where(func(result toolResult) bool { return result.Value.IsError && result.Value.HasSchema },
 		check.NotApplicable("no tool with an output schema gave an isError result")),
 		func(r *check.Report, result toolResult) {

@@ -14,10 +14,11 @@ import (
 
 var _ = check.Declare(check.Check{
 	ID: "stdio.post_init_writes", Phase: settings.Resilience, Passive: true,
-	Title: "The server changes no file that it has no call to",
-	Basis: check.Unsafe(localServers),
-	Why:   "Clients run a read-only tool without asking, and a stdio server can write wherever its user can.",
-	Fix:   "Drop readOnlyHint from a tool that writes. Keep other files in the working folder, a cache or the temporary folder.",
+	Title:   "The server changes no file that it has no call to",
+	Basis:   check.Unsafe(localServers),
+	Why:     "Clients run a read-only tool without asking, and a stdio server can write wherever its user can.",
+	Fix:     "Drop readOnlyHint from a tool that writes. Keep other files in the working folder, a cache or the temporary folder.",
+	Grouped: true,
 	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range didLater(r, record.Wrote, record.Removed) {
 			switch sentence := d.say(r, string(d.Action)+" "+d.Target); {
@@ -43,10 +44,11 @@ func isLog(file string) bool {
 
 var _ = check.Declare(check.Check{
 	ID: "stdio.post_init_processes", Phase: settings.Resilience, Passive: true,
-	Title: "The programs that the server starts",
-	Basis: check.Advice(localServers),
-	Why:   "A program that a tool starts has the user's rights, and is where a tool's argument can become a command.",
-	Fix:   "Check that each is one that you meant, and pass it arguments with no shell.",
+	Title:   "The programs that the server starts",
+	Basis:   check.Advice(localServers),
+	Why:     "A program that a tool starts has the user's rights, and is where a tool's argument can become a command.",
+	Fix:     "Check that each is one that you meant, and pass it arguments with no shell.",
+	Grouped: true,
 	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range didLater(r, record.Started) {
 			d.By = "" // it names the new program
@@ -58,10 +60,11 @@ var _ = check.Declare(check.Check{
 
 var _ = check.Declare(check.Check{
 	ID: "stdio.post_init_connections", Phase: settings.Resilience, Passive: true,
-	Title: "The server leaves the machine only for tools that may",
-	Basis: check.Unsafe(localServers),
-	Why:   "A connection that no tool accounts for is telemetry at best, and its user has not agreed to it.",
-	Fix:   "Remove the connection, set openWorldHint on the tool that needs it, or name its host with --expect-egress.",
+	Title:   "The server leaves the machine only for tools that may",
+	Basis:   check.Unsafe(localServers),
+	Why:     "A connection that no tool accounts for is telemetry at best, and its user has not agreed to it.",
+	Fix:     "Remove the connection, set openWorldHint on the tool that needs it, or name its host with --expect-egress.",
+	Grouped: true,
 	Run: check.Each(watched, func(r *check.Report, s traceCoverage) {
 		for _, d := range didLater(r, record.Connected) {
 			switch sentence := d.say(r, "connected to "+d.address()); {

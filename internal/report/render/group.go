@@ -12,7 +12,7 @@ import (
 var mostApart = map[result.Status]int{result.Warn: check.MostWarningsApart, result.Info: 1}
 
 // Grouped returns findings as reports for people show them: the many warnings or notes of a check that declares itself
-// grouped become one entry that names their subjects. New and suppressed ones are kept apart from the rest.
+// grouped become one entry that names and counts them. New and suppressed ones are kept apart from the rest.
 func Grouped(findings []result.Finding, comparison *result.Comparison) []result.Finding {
 	type key struct {
 		id                string
@@ -52,7 +52,7 @@ func asOne(group []result.Finding) result.Finding {
 		one.Points, others = one.Points+f.Points, append(others, f.Subject)
 	}
 	slices.Sort(others)
-	one.Subject, one.Detail = "", fmt.Sprintf("%s: %s; likewise %s", one.Subject, one.Detail, check.Some(slices.Compact(others)))
+	one.Subject, one.Detail = "", fmt.Sprintf("%s: %s; likewise %s (%d in all)", one.Subject, one.Detail, check.Some(slices.Compact(others)), len(group))
 	return one
 }
 

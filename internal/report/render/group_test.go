@@ -23,7 +23,19 @@ func TestManyWarningsAreShownAsOneAndANewOneApart(t *testing.T) {
 		}
 	}
 	got := Grouped(undescribed(15, result.Warn), &result.Comparison{New: []string{"tool:t14"}})
-	if len(got) != 2 || got[1].Subject != "tool:t14" || got[0].Points != 7 || !strings.HasSuffix(got[0].Detail, "tool:t12 and 1 more") {
+	if len(got) != 2 || got[1].Subject != "tool:t14" || got[0].Points != 7 || !strings.HasSuffix(got[0].Detail, "tool:t12 and 1 more (14 in all)") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOneHabitOfManyToolsIsOneLine(t *testing.T) {
+	for id, want := range map[string]int{"execution.error_guidance": 1, "stdio.post_init_writes": 1, "execution.output_injection": 10} {
+		var findings []result.Finding
+		for i := range 10 {
+			findings = append(findings, result.Finding{ID: id, Status: result.Warn, Subject: fmt.Sprint("tool:t", i)})
+		}
+		if got := Grouped(findings, nil); len(got) != want || strings.HasSuffix(got[0].Detail, "(10 in all)") != (want == 1) {
+			t.Errorf("got %+v; want %d entries", got, want)
+		}
 	}
 }
