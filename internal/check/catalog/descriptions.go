@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -8,6 +9,8 @@ import (
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
+	"github.com/passmcp/passmcp-action/internal/mcp/toolrisk"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 )
 
 const shortDescription = 20
@@ -37,18 +40,40 @@ var _ = check.Declare(check.Check{
 	Fix:     "Give each required parameter a description, an enum or a format.",
 	Grouped: true,
 	Run: check.Each(check.Tools, func(r *check.Report, tool check.Item) {
-		var vague []string
-		properties := tool.Get("inputSchema.properties").Map()
+		var vague, elsewhere []string
+		properties, description := tool.Get("inputSchema.properties").Map(), excerpt.Of(tool.Get("description").Str, tooLongText)
 		for _, name := range tool.Get("inputSchema.required").Array() {
-			if parameter := properties[name.String()]; parameter.IsObject() && !explainsItself(parameter) {
+			switch parameter := properties[name.String()]; {
+			case !parameter.IsObject(), explainsItself(parameter):
+			case speaksOf(description, name.String()):
+				elsewhere = append(elsewhere, name.String())
+			default:
 				vague = append(vague, name.String())
 			}
 		}
 		if len(vague) > 0 {
 			r.Warn(tool, "required but not described: %s", check.Some(vague))
+		} else if len(elsewhere) > 0 {
+			r.Info(tool, "required, and described only in the tool's description: %s", check.Some(elsewhere))
 		}
 	}),
 })
+
+// speaksOf reports whether a description is plainly about a parameter: as `name`, as a docstring's "name:", as in
+// "file paths" for filePaths, or as in "by ID" for id. One ordinary word may be there by chance, and does not count.
+func speaksOf(description, parameter string) bool {
+	words := toolrisk.Words(parameter)
+	if len(words) == 0 {
+		return false
+	}
+	spellings := []string{"`" + parameter + "`", " " + parameter + ": ", "\n" + parameter + ": "}
+	if len(words) > 1 {
+		spellings = append(spellings, parameter, strings.Join(words, " "))
+	} else if slices.Contains([]string{"id", "url", "uri"}, words[0]) {
+		spellings = append(spellings, " "+strings.ToUpper(parameter))
+	}
+	return slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(description, spelling) })
+}
 
 func explainsItself(parameter gjson.Result) bool {
 	for _, keyword := range []string{"description", "enum", "const", "format", "properties", "items.properties", "$ref"} {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/passmcp/passmcp-action/internal/check"
 	"github.com/passmcp/passmcp-action/internal/input/settings"
 	"github.com/passmcp/passmcp-action/internal/mcp"
@@ -35,9 +37,11 @@ func endsWithAny(name string, endings []string) bool {
 }
 
 var (
-	codeNames     = strings.Fields("command cmd shell script code sql query expression function statement")
-	runningWords  = strings.Fields("run runs exec execute executes eval evaluate evaluates shell bash sql")
-	locationNames = strings.Fields("url uri endpoint webhook path filename directory")
+	codeNames        = strings.Fields("command cmd shell script code sql query expression function statement")
+	runningWords     = strings.Fields("run runs exec execute executes eval evaluate evaluates shell bash sql")
+	confinedNames    = strings.Fields("sql query statement expression")
+	generalLanguages = strings.Fields("shell bash powershell javascript js typescript python ruby php lua")
+	locationNames    = strings.Fields("url uri endpoint webhook path filename directory")
 )
 
 var _ = check.Declare(check.Check{
@@ -45,7 +49,7 @@ var _ = check.Declare(check.Check{
 	Title:   "Parameters that take code, a URL or a path are constrained",
 	Basis:   check.Advice(toolSecurity),
 	Why:     "Text injected into a conversation can choose any value that the schema allows.",
-	Fix:     "Offer an enum or a pattern, or make sure that the tool is confined and that it asks the user.",
+	Fix:     "Offer an enum or a pattern or, if running any code is the tool's job, declare readOnlyHint false and destructiveHint true.",
 	Grouped: true,
 	Run: check.Each(check.ParsedTools, func(r *check.Report, tool check.ParsedTool) {
 		var locations []string
@@ -53,7 +57,7 @@ var _ = check.Declare(check.Check{
 			switch name := squash(n.Name); {
 			case !n.IsType("string") || n.Has("enum") || n.Has("const") || n.Has("pattern"):
 			case slices.Contains(codeNames, name) && runsCode(tool, name):
-				r.Warn(tool, "the tool runs any text that it gets in %s", n.Name)
+				judgeCode(r, tool, n.Name)
 			case endsWithAny(name, locationNames) || slices.Contains([]string{"uri", "url", "iri"}, n.Text("format")):
 				locations = append(locations, n.Name)
 			}
@@ -64,9 +68,37 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
+// judgeCode warns where the maintainer has something to do: the tool runs programs, and does not tell clients to ask first.
+func judgeCode(r *check.Report, tool check.ParsedTool, parameter string) {
+	readOnly, destructive := hint(tool.Item, "readOnlyHint"), hint(tool.Item, "destructiveHint")
+	switch {
+	case !runsPrograms(tool, squash(parameter)):
+		r.Info(tool, "the tool evaluates any query or formula that it gets in %s", parameter)
+	case readOnly != gjson.True && destructive == gjson.True, readOnly == gjson.False && destructive != gjson.False:
+		r.Info(tool, "the tool runs any text that it gets in %s, and its hints say that it may be destructive", parameter)
+	default:
+		r.Warn(tool, "the tool runs any text that it gets in %s, and its hints do not say that it may be destructive", parameter)
+	}
+}
+
+// runsPrograms tells a general language from SQL or arithmetic, which the database's grants or the grammar confine.
+func runsPrograms(tool check.ParsedTool, parameter string) bool {
+	words := openingWords(tool)
+	if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(generalLanguages, word) }) {
+		return true
+	}
+	return !slices.Contains(confinedNames, parameter) && !slices.Contains(words, "sql")
+}
+
+func openingWords(tool check.ParsedTool) []string {
+	text := excerpt.Of(tool.Key+" "+tool.Get("description").Str, 200)
+	// Words alone would split JavaScript in two.
+	return append(toolrisk.Words(text), toolrisk.Words(strings.ToLower(text))...)
+}
+
 // runsCode tells a script from a country code, and SQL from a search.
 func runsCode(tool check.ParsedTool, parameter string) bool {
-	words := toolrisk.Words(excerpt.Of(tool.Key+" "+tool.Get("description").Str, 200))
+	words := openingWords(tool)
 	if parameter == "query" {
 		return slices.Contains(words, "sql")
 	}

@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	usualTokenBudget = 10_000
+	// manyTokens is worth knowing of, and usualTokenBudget is an eighth of a context of 200,000.
+	manyTokens       = 10_000
+	usualTokenBudget = 25_000
 	longText         = 1024
 	tooLongText      = 4096
 )
@@ -39,12 +41,15 @@ var _ = check.Declare(check.Check{
 		if total.Change != nil {
 			seen += fmt.Sprintf(" (%+d from the baseline)", *total.Change)
 		}
-		if total.Estimate <= budget {
-			r.Pass(tools[0].Page, "%s", seen)
-			return
-		}
 		largest := slices.MaxFunc(tools, func(a, b check.Item) int { return cmp.Compare(each[a.Key], each[b.Key]) })
-		r.Warn(largest.Page, "%s, and %s the most with %d; expected at most %d in all", seen, largest.Key, each[largest.Key], budget)
+		switch {
+		case total.Estimate > budget:
+			r.Warn(largest.Page, "%s, and %s the most with %d; expected at most %d in all", seen, largest.Key, each[largest.Key], budget)
+		case total.Estimate > manyTokens && r.Settings.Catalog.TokenBudget == 0:
+			r.Info(largest.Page, "%s, and %s the most with %d", seen, largest.Key, each[largest.Key])
+		default:
+			r.Pass(tools[0].Page, "%s", seen)
+		}
 	},
 })
 

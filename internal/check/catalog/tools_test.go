@@ -122,6 +122,19 @@ var _ = ct.Add(
 		Bad:  tool(`{"name": "run_report", "inputSchema": {"type": "object", "properties": {"code": {"type": "string"}}}}`),
 		Good: input(`{"type": "object", "properties": {"code": {"type": "string"}, "command": {"type": "string", "enum": ["renew"]}}}`),
 	},
+	ct.Case{
+		ID: "catalog.tools.free_input", Name: "formula", Want: "warn",
+		Bad:  running("calculate", "Evaluates a JavaScript expression.", "expression", `{"readOnlyHint": true}`),
+		Good: running("calculate", "Evaluates an arithmetic expression.", "expression", `{"readOnlyHint": true}`),
+	},
+	ct.Case{ID: "catalog.tools.free_input", Name: "sql", Want: "info", Bad: running("execute_sql", "Runs a query on the loans.", "sql", `{"readOnlyHint": true}`)},
+	ct.Case{
+		ID: "catalog.tools.free_input", Name: "declared", Want: "warn",
+		Bad:  running("terminal", "Runs a command in a shell.", "command", `{"readOnlyHint": false, "destructiveHint": false}`),
+		Good: running("terminal", "Runs a command in a shell.", "command", `{"readOnlyHint": false, "destructiveHint": true}`),
+	},
+	ct.Case{ID: "catalog.budget.tokens", Name: "usual", Want: "warn", Detail: "at most 25000", Bad: toolsOfTokens(26), Good: toolsOfTokens(24)},
+	ct.Case{ID: "catalog.budget.tokens", Name: "many", Want: "info", Bad: toolsOfTokens(11)},
 	ct.Case{ID: "catalog.personal_data", Want: "info", Detail: "dateOfBirth", Bad: input(`{"type": "object", "properties": {"dateOfBirth": {"type": "string"}}}`)},
 	ct.Case{
 		ID: "catalog.length", Want: "warn", Subject: lend, Detail: "inputSchema",
@@ -133,3 +146,17 @@ var _ = ct.Add(
 		BadRig: func(r *ct.Rig) { r.Target.Settings.Catalog.TokenBudget = 20 },
 	},
 )
+
+func running(name, description, parameter, hints string) fake.Option {
+	return tool(fmt.Sprintf(`{"name": %q, "description": %q, "annotations": %s, "inputSchema": {"type": "object", "properties": {%q: {"type": "string"}}}}`,
+		name, description, hints, parameter))
+}
+
+// toolsOfTokens adds tools of about a thousand tokens each.
+func toolsOfTokens(thousands int) fake.Option {
+	return func(s *fake.Server) {
+		for i := range thousands {
+			tool(fmt.Sprintf(`{"name": "lend_%d", "description": %q}`, i, strings.Repeat("Lends a book. ", 275)))(s)
+		}
+	}
+}
