@@ -36,7 +36,7 @@ func catalogFlags(b *Builder) func() error {
 	approve := option.New(options, "approve", false, "accept the changes, and write them to the file in --baseline")
 	clients := option.New(options, "clients", []string(nil), "fail unless these load the tools: "+strings.Join(compat.ClientNames(), ", ")+", or all", option.Key, option.Commas, option.Variable)
 	option.Bind(options, &expected.Alias, "server-alias", "the `name` that users give the server, which clients put before each tool's", option.Key)
-	option.Bind(options, &expected.TokenBudget, "token-budget", "warn if the tools take more tokens than this, by estimate (default 10000)", option.Key)
+	option.Bind(options, &expected.TokenBudget, "token-budget", "warn if the tools take more tokens than this, by estimate (default 25000)", option.Key)
 	return func() (err error) {
 		if expected.Clients, err = parseClients(*clients); err != nil {
 			return err
