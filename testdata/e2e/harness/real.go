@@ -84,6 +84,8 @@ var Servers = []Server{
 		Name: "notion/http", path: "/mcp", ListOnly: true, Token: notionToken,
 		command: withPort(npm("notion-mcp-server", "--transport", "http", "--auth-token", notionToken)),
 	},
+	{Name: "typescript-1/stdio", command: typescript1},
+	{Name: "typescript-1/http", path: "/mcp", command: withPort(typescript1)},
 	{Name: "typescript/stdio", command: typescript()},
 	{Name: "typescript/http", path: "/mcp", command: withPort(typescript())},
 	{Name: "typescript-2026/stdio", command: typescript("--stateless-only")},
@@ -153,6 +155,11 @@ func typescript(args ...string) starter {
 		t.Helper()
 		return Command{Args: append([]string{"node", Repo(t, "testdata/e2e/servers/typescript/server.mjs")}, args...)}
 	}
+}
+
+func typescript1(t testing.TB, _ string) Command {
+	t.Helper()
+	return Command{Args: []string{"node", Repo(t, "testdata/e2e/servers/typescript/v1.mjs")}}
 }
 
 // Python returns the interpreter that has the Python SDKs.

@@ -7,11 +7,19 @@ var defects = []struct {
 }{
 	{
 		"protocol.origin", "MCP 2025-11-25 basic/transports, security warning: servers MUST validate the Origin header of every connection",
-		[]string{"everything/http", "everything/sse", "fastmcp/http", "fastmcp/sse", "mcpgo/sse", "typescript-unguarded/http"},
+		[]string{"antv-chart/sse", "everything/http", "everything/sse", "fastmcp/http", "fastmcp/sse", "mcpgo/sse", "typescript-unguarded/http"},
 	},
 	{
 		"resilience.session_reinit", "MCP 2025-11-25 basic/transports, session management: an ended session MUST get 404, and this one gets 400",
 		[]string{"everything/http"},
+	},
+	{
+		"catalog.resources.list", "MCP 2025-11-25 server/resources, listing resources: it declares resources, and resources/list gets -32601",
+		[]string{"hubspot/stdio"},
+	},
+	{
+		"execution.validation", "MCP 2025-11-25 server/tools, security considerations: servers MUST validate all tool inputs, and channels_list runs without one that it requires",
+		[]string{"slack/stdio"},
 	},
 }
 

@@ -73,7 +73,7 @@ func TestAServerThatDoesOneThingAtATime(t *testing.T) {
 	t.Parallel()
 	started := harness.Started{Command: []string{harness.Python(t), harness.Repo(t, "testdata/e2e/servers/python/blocking.py")}}
 	r := run(t, harness.Server{}, started, "--samples", "2")
-	expect(t, r, []string{"execution.client_requests warn minor", "execution.content tool:get_rainfall fail major", "execution.logging warn minor"})
+	expect(t, r, []string{"execution.client_requests warn minor", "execution.content tool:get_rainfall fail major"}, "execution.logging info")
 	var slow []string
 	for _, f := range r.With("warn") {
 		if f.ID == "performance.tools" {

@@ -86,6 +86,22 @@ func TestFindingsOfRealServers(t *testing.T) {
 	}
 }
 
+// They have placeholder keys and no network, so none of their tools need work.
+func TestFindingsOfPublishedServers(t *testing.T) {
+	t.Parallel()
+	for _, server := range harness.Published {
+		t.Run(server.Name, func(t *testing.T) {
+			t.Parallel()
+			r := run(t, server, server.Start(t))
+			if !r.Complete {
+				t.Errorf("the run is incomplete: %s", r.Blocked)
+			}
+			expectFailures(t, server.Name, r)
+			expectWarnings(t, server.Name, r)
+		})
+	}
+}
+
 func expectFailures(t *testing.T, name string, r report) {
 	t.Helper()
 	var want []string
