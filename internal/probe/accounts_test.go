@@ -108,10 +108,11 @@ func TestWhatCouldNotBeTriedIsUncheckedAndNeverPasses(t *testing.T) {
 		id            string
 		notApplicable bool
 	}{
-		"no call is answered":    {breakingAt("tools/call", false, breakdowns["throws"]), "auth.unauthenticated_tools", false},
-		"no tool works":          {fake.On("tools/call", fake.Always(fake.Reply{Result: fake.ToolError("the shelf is away")})), "execution.validation", false},
-		"a DELETE breaks":        {answering(http.MethodDelete, http.StatusInternalServerError), "resilience.session_reinit", false},
-		"a DELETE is not served": {answering(http.MethodDelete, http.StatusMethodNotAllowed), "resilience.session_reinit", true},
+		"no call is answered":       {breakingAt("tools/call", false, breakdowns["throws"]), "auth.unauthenticated_tools", false},
+		"no expired token is given": {nil, "auth.rejects_expired", false},
+		"no tool works":             {fake.On("tools/call", fake.Always(fake.Reply{Result: fake.ToolError("the shelf is away")})), "execution.validation", false},
+		"a DELETE breaks":           {answering(http.MethodDelete, http.StatusInternalServerError), "resilience.session_reinit", false},
+		"a DELETE is not served":    {answering(http.MethodDelete, http.StatusMethodNotAllowed), "resilience.session_reinit", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -61,7 +61,7 @@ func (f foreignToken) judge(r *check.Report) {
 		r.Needs(probes.StrippedRequest) // which shows what is guarded
 	}
 	callsGuarded, _ := guardsCalls(r.Evidence)
-	if len(openings) > 0 || len(calls) == 0 && !callsGuarded {
+	if len(openings) > 0 || len(calls) == 0 && (!callsGuarded || turnsStrangersAway(r.Evidence)) {
 		check.Each(check.Probed(f.opening), refusesToken(f.what))(r)
 	}
 	for _, e := range calls {
