@@ -56,16 +56,20 @@ func (d Destination) Withdraw(also ...string) error {
 		info, err := os.Stat(dir)
 		return err == nil && os.SameFile(own, info)
 	}
-	isSource := func(named string) bool { return named != "" && slices.ContainsFunc(reportFolders(named), isOwn) }
-	if slices.ContainsFunc(d.merged, isSource) {
-		return nil
-	}
+
 	isInside := func(place string) bool {
 		if _, err := os.Stat(place); err != nil {
 			return false
 		}
 		// The deepest place is targets/NAME/report.json.
 		return slices.ContainsFunc([]string{".", "..", "../../.."}, func(up string) bool { return isOwn(filepath.Join(place, up)) })
+	}
+	isSource := func(named string) bool {
+		info, err := os.Stat(named)
+		return err == nil && (slices.ContainsFunc(reportFolders(named), isOwn) || !info.IsDir() && isInside(named))
+	}
+	if slices.ContainsFunc(d.merged, isSource) {
+		return nil
 	}
 	return folder.Withdraw(d.Dir, slices.ContainsFunc(d.compared, isInside), also...)
 }

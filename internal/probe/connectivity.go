@@ -65,8 +65,12 @@ func countConnections(s *session.Server, idle net.Conn) {
 		answer, heldUp := sendBeside(s, idle)
 		if heldUp {
 			if times++; times == 2 {
-				record.OneConnectionFact.Set(&answer.Facts, record.OneConnection{KeepsAlive: answer.KeptAlive()})
-				s.HTTP.UseOneConnection()
+				// A server that is merely slow takes as long with no connection in its way.
+				if control := sendOptions(s, record.WithoutIdle); control.Status != 0 && control.Timings.Total < besideIdleLimit/2 {
+					answer.Control = control.Seq
+					record.OneConnectionFact.Set(&answer.Facts, record.OneConnection{KeepsAlive: answer.KeptAlive()})
+					s.HTTP.UseOneConnection()
+				}
 				return
 			}
 		}
@@ -87,8 +91,12 @@ func sendBeside(s *session.Server, idle net.Conn) (answer session.Reply, heldUp 
 	defer idle.Close()
 	closing := time.AfterFunc(besideIdleLimit, func() { _ = idle.Close() })
 	defer closing.Stop()
-	answer = s.Fetch(s.Within(besideIdleLimit*3/2), session.Fetch{Label: record.BesideIdle, Verb: http.MethodOptions, URL: s.Target.URL.String()})
+	answer = sendOptions(s, record.BesideIdle)
 	return answer, answer.Status != 0 && answer.Timings.Total > besideIdleLimit*9/10
+}
+
+func sendOptions(s *session.Server, label record.Label) session.Reply {
+	return s.Fetch(s.Within(besideIdleLimit*3/2), session.Fetch{Label: label, Verb: http.MethodOptions, URL: s.Target.URL.String()})
 }
 
 func lookUp(ctx context.Context, s *session.Server) (record.AddressClass, error) {

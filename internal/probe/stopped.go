@@ -71,7 +71,7 @@ func howToSupply(s *session.Server, said string) string {
 // lastOf returns the line of a log that names what is lacking, or else its end.
 func lastOf(stderr string) string {
 	const limit = 200
-	for line := range strings.Lines(stderr) {
+	for line := range strings.Lines(cause.Decisive(stderr)) {
 		if cause.IsSetUp(line) {
 			return excerpt.Of(strings.TrimSpace(line), limit)
 		}

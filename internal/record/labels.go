@@ -47,6 +47,9 @@ const (
 	DefaultEndpoint Label = "default-endpoint"
 	// BesideIdle is an OPTIONS that is sent while another connection is open and silent.
 	BesideIdle Label = "beside-idle"
+	// WithoutIdle is its control.
+	WithoutIdle Label = "without-idle"
+
 	// MissingPage is a GET of a path that does not exist, for its error page.
 	MissingPage Label = "missing-page"
 	// ClientMetadata is a client ID metadata document, fetched or read from a file.

@@ -116,7 +116,11 @@ var kindByTag = map[string]redact.Kind{"": redact.Judged, "free": redact.Free, "
 func maskValue(v reflect.Value, kind redact.Kind, secrets *redact.Set) {
 	switch v.Kind() {
 	case reflect.String:
-		if v.Type() == reflect.TypeFor[string]() {
+		switch {
+		case v.Type() != reflect.TypeFor[string]():
+		case kind == redact.Free: // it may quote a URL that holds a credential
+			v.SetString(secrets.URL(v.String()))
+		default:
 			v.SetString(secrets.In(kind, v.String()))
 		}
 	case reflect.Slice:

@@ -17,9 +17,12 @@ var _ = check.Declare(check.Check{
 	Fix:   "If it happens often, read the log of what stands in front of the server.",
 	Run: func(r *check.Report) {
 		for _, e := range r.Record.Events {
-			if unconfirmed, _ := record.UnconfirmedFact.Get(e.Facts); unconfirmed {
+			switch unconfirmed, _ := record.UnconfirmedFact.Get(e.Facts); {
+			case unconfirmed && e.Failure != nil:
 				r.Info(e.Cite().About(""), "not checked: %s", e.Failure.Message)
-			} else if e.SetAside == record.Transient {
+			case unconfirmed:
+				r.Info(e.Cite().About(""), "not checked: %s got %s, and so did its repeats", e.Name(), e.OutcomeInWords())
+			case e.SetAside == record.Transient:
 				r.Info(e.Cite().About(""), "%s got %s, which did not come again", e.Name(), e.OutcomeInWords())
 			}
 		}

@@ -41,6 +41,23 @@ var _ = check.Declare(check.Check{
 	}),
 })
 
+// unansweredOpening returns an attempt to connect that a gateway may have answered, or nil.
+func unansweredOpening(r *check.Report) *record.Event {
+	for _, noted := range record.UnconfirmedFact.All(r.Record) {
+		if e := noted.Event; (e.Label == record.Discover || e.Label == record.Initialize) && e.Seq < firstSession(r) {
+			return e
+		}
+	}
+	return nil
+}
+
+func firstSession(r *check.Report) int {
+	for _, session := range record.SessionFact.All(r.Record) {
+		return session.Event.Seq
+	}
+	return 0
+}
+
 // lastContact gives the attempt to connect that the handshake phase builds on.
 func lastContact(e *check.Evidence) ([]record.Noted[record.Contact], check.Absence) {
 	for _, identity := range []record.Identity{record.User, record.Anonymous} {
@@ -75,11 +92,15 @@ var _ = check.Declare(check.Check{
 	Why:   "A client that speaks only 2026-07-28 cannot use a server that needs a handshake.",
 	Fix:   "Move to an SDK release that speaks 2026-07-28 as well.",
 	Run: func(r *check.Report) {
+		unanswered := unansweredOpening(r)
 		switch sessions, absence := check.Sessions(r.Evidence); {
 		case len(sessions) == 0:
 			r.Absent(absence)
 		case len(sessions) > 1:
 			r.Pass(sessions[0].Cite().And(sessions[1]), "the server speaks %s and %s, and was checked in both", sessions[0].Revision, sessions[1].Revision)
+		case unanswered != nil:
+			r.Skip(unanswered, "%s got %s, so the server may speak another generation besides %s, which was not checked",
+				unanswered.RPC.Method, unanswered.OutcomeInWords(), sessions[0].Revision)
 		case mcp.Stateless.In(sessions[0].Revision):
 			r.Info(sessions[0], "the server speaks %s only, so clients that need a handshake cannot connect", sessions[0].Revision)
 		default:

@@ -22,15 +22,23 @@ var _ = check.Declare(check.Check{
 		case second.Value.Opened:
 		case e.Failed(record.Halted):
 			r.Skip(second, "the run had stopped")
-		case e.IsInterrupted() && e.Status >= 300:
-			r.Skip(second, "%s got %s, which may be a gateway's answer", e.RPC.Method, e.OutcomeInWords())
+			// A gateway that fails would not wait for the first session to end.
+		case e.IsInterrupted() && e.Status >= 300 && !opensAfterEnd(r, e):
+			r.LeftUnchecked("%s got %s, which may be a gateway's answer", e.RPC.Method, e.OutcomeInWords())
 		case second.Value.AfterEnd:
 			r.Major(second, "after the first session was deleted, %s got %s; expected a new session", e.RPC.Method, e.Outcome())
 		default:
-			r.Major(second, "while one client was connected, another's %s got %s; expected a result", e.RPC.Method, e.Outcome())
+			r.Major(second, "while one client was connected, another's %s got %s; expected a result", e.RPC.Method, e.OutcomeInWords())
 		}
 	}),
 })
+
+// opensAfterEnd reports whether an opening that was refused beside a session worked once that had ended.
+func opensAfterEnd(r *check.Report, refused *record.Event) bool {
+	return slices.ContainsFunc(record.SecondClientFact.All(r.Record), func(later record.Noted[record.SecondClient]) bool {
+		return later.Value.AfterEnd && later.Value.Opened && later.Event.RPC.Method == refused.RPC.Method
+	})
+}
 
 var _ = check.Declare(check.Check{
 	ID: "resilience.crossed_replies", Phase: settings.Resilience,

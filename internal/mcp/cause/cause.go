@@ -28,9 +28,27 @@ var (
 	})
 )
 
+var (
+	aside = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?im)^.{0,40}?\b(warn(ing)?|info|debug|notice)\b[\]:" ].*$`)
+	})
+	bug = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^.*(\b(Type|Attribute|Reference|Syntax|Name|Import|ModuleNotFound|Index|Range)Error\b|panic: runtime error|Cannot find (module|package)).*$`)
+	})
+)
+
+// Decisive returns the part of a log that may say why it ended: no warning or note, and nothing from before a
+// programming error.
+func Decisive(log string) string {
+	if found := bug().FindAllStringIndex(log, -1); found != nil {
+		log = log[found[len(found)-1][0]:]
+	}
+	return aside().ReplaceAllString(log, "")
+}
+
 // MissingSetting reports whether a text says that a variable or a key is lacking, and names the variable if it can.
 func MissingSetting(text string) (name string, found bool) {
-	for _, sentence := range line().FindAllString(text, 200) {
+	for _, sentence := range line().FindAllString(Decisive(text), 200) {
 		if !lacking().MatchString(sentence) {
 			continue
 		}
@@ -47,5 +65,5 @@ func MissingSetting(text string) (name string, found bool) {
 // IsSetUp reports whether a text says that a setting is lacking, or that what the server depends on is away or rejects it.
 func IsSetUp(text string) bool {
 	_, lacks := MissingSetting(text)
-	return lacks || upstream().MatchString(text)
+	return lacks || upstream().MatchString(Decisive(text))
 }

@@ -80,3 +80,9 @@ func describeError(text string) record.ErrorText {
 func quotesResult(rpcError gjson.Result) bool {
 	return outputRejectedWording().MatchString(rpcError.Get("message").Str)
 }
+
+// ShowsTrace reports whether an error page holds a stack trace, which only the server's own code can have left.
+func ShowsTrace(page []byte) bool {
+	text := strings.NewReplacer("<br>", "\n", "&nbsp;", " ", `\n`, "\n", `\"`, `"`).Replace(string(page[:min(len(page), maxErrorText)]))
+	return errorTrace().MatchString(text) || strings.Contains(text, "Traceback (most recent call last)")
+}

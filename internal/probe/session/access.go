@@ -105,7 +105,8 @@ func (c *Client) checkAccess(refused *record.Event) {
 	if s.ctx.Err() != nil {
 		return
 	}
-	if itself && refused.IsPlain() && refused.IsDenial() {
+	// A request with no subject, such as a call to an unknown tool, need not be the one that was served.
+	if itself && refused.Subject != "" && refused.IsPlain() && refused.IsDenial() {
 		s.shutOut(refused)
 	} else if control := c.Send(c.Peer().Guarded(record.AliveCheck)); isTurnedAway(control.Event) {
 		s.shutOut(control.Event)
@@ -143,12 +144,14 @@ func (s *Server) shutOut(last *record.Event) {
 // refused for what they were.
 func (c *Client) ConfirmAccess() {
 	s := c.Server
+	// A server that lets no session be ended may have run out of them, and still serves those that it has.
+	if i := slices.IndexFunc(s.allClients(), func(kept *Client) bool { return kept.Identity == c.Identity && kept.outlived.Load() }); i >= 0 && s.access.isInDoubt(c) {
+		kept := s.allClients()[i]
+		kept.Send(message.Request{Label: record.OwnSession, Method: kept.Peer().FirstList().Method})
+	}
 	// Ending that session may be denied in turn.
 	for range 2 {
-		s.access.mu.Lock()
-		inDoubt := !s.access.refusesOpenings[c.Opening().Label] && slices.ContainsFunc(s.access.unproven, func(r refusal) bool { return r.stopped })
-		s.access.mu.Unlock()
-		if !inDoubt || c.IsOver() {
+		if !s.access.isInDoubt(c) || c.IsOver() {
 			return
 		}
 		other := c.Unopened()
@@ -162,6 +165,13 @@ func (c *Client) ConfirmAccess() {
 		}
 		other.Close()
 	}
+}
+
+// isInDoubt reports whether opening another session like c would show anything.
+func (a *access) isInDoubt(c *Client) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return !a.refusesOpenings[c.Opening().Label] && slices.ContainsFunc(a.unproven, func(r refusal) bool { return r.stopped })
 }
 
 // replicaTries is how many requests are sent to see whether a session comes and goes. Between two replicas chosen at

@@ -47,6 +47,8 @@ type Client struct {
 	closed          atomic.Bool
 	// ended says that we have asked the server to end the session.
 	ended atomic.Bool
+	// outlived says that the server did not end the session when the client closed.
+	outlived atomic.Bool
 	// forgotten says that the server no longer knows the session. The server's access.checking guards it.
 	forgotten bool
 }
@@ -168,10 +170,10 @@ func (c *Client) Close() {
 		if c.closed.Store(true); now.transport == nil {
 			return
 		}
-		if now.sessionID != "" {
+		if now.sessionID != "" && !c.ended.Load() {
 			ctx, cancel := context.WithTimeout(c.Server.ctx, deleteTimeout)
 			defer cancel()
-			c.SendContext(ctx, message.WithoutBody(record.EndSession, http.MethodDelete))
+			c.outlived.Store(c.SendContext(ctx, message.WithoutBody(record.EndSession, http.MethodDelete)).Status/100 != 2)
 		}
 		now.transport.Close()
 		c.answering.Wait()
@@ -183,10 +185,13 @@ func (c *Client) Close() {
 	})
 }
 
-// EndSession asks the server to forget the session. The client keeps the id while then runs, and drops it afterwards.
+// EndSession asks the server to forget the session. The client keeps the id while then runs, and afterwards
+// if the server has kept the session.
 func (c *Client) EndSession(then func(deleted Reply)) {
-	defer c.update(func(now *state) { now.sessionID = "" })
 	c.ended.Store(true)
-
-	then(c.Send(message.WithoutBody(record.EndSession, http.MethodDelete)))
+	deleted := c.Send(message.WithoutBody(record.EndSession, http.MethodDelete))
+	then(deleted)
+	if c.outlived.Store(deleted.Status/100 != 2); !c.outlived.Load() {
+		c.update(func(now *state) { now.sessionID = "" })
+	}
 }

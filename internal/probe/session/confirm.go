@@ -10,6 +10,7 @@ import (
 
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/message"
+	"github.com/passmcp/passmcp-action/internal/probe/observe"
 	"github.com/passmcp/passmcp-action/internal/probe/wire"
 	"github.com/passmcp/passmcp-action/internal/record"
 )
@@ -91,19 +92,16 @@ func retryAfter(e *record.Event) (time.Duration, bool) {
 // waitOut sets a busy answer aside, and reports whether the request is to be sent again. The transport keeps to a
 // Retry-After by itself.
 func (s *Server) waitOut(busy *record.Event, try int, mayStop bool) bool {
-	kind, most, advice := record.Throttled, maxThrottledTries, "lower --rps, or raise the server's limit for this client"
+	kind, most := record.Throttled, maxThrottledTries
 	if busy.Status == http.StatusServiceUnavailable {
-		kind, most, advice = record.Transient, maxStartingTries, "run the check once the server is up"
+		kind, most = record.Transient, maxStartingTries
 	}
-	delay, named := retryAfter(busy)
-	deadline, hasDeadline := s.ctx.Deadline()
-	var giveUp error
-	switch {
-	case named && hasDeadline && delay > time.Until(deadline):
-		giveUp = fmt.Errorf("the server asked for a wait of %s, which is longer than --target-timeout leaves: %s got %s; %s",
-			delay.Round(time.Second), busy.Name(), busy.OutcomeInWords(), advice)
+	giveUp := s.whyNotWait(busy)
+	switch delay, named := retryAfter(busy); {
+	case giveUp != nil:
+
 	case try == most:
-		giveUp = fmt.Errorf("the server kept answering %d %s: %s got %s; %s", busy.Status, http.StatusText(busy.Status), busy.Name(), busy.OutcomeInWords(), advice)
+		giveUp = fmt.Errorf("the server kept answering %d %s: %s got %s; %s", busy.Status, http.StatusText(busy.Status), busy.Name(), busy.OutcomeInWords(), adviceOn(busy))
 	case !named:
 		_ = wire.Sleep(s.ctx, ThrottleDelay<<(try-1)) // the next attempt sees a halt
 	case delay == 0:
@@ -117,6 +115,23 @@ func (s *Server) waitOut(busy *record.Event, try int, mayStop bool) bool {
 		busy.Failure = &record.Failure{Kind: record.Halted, Message: giveUp.Error()}
 	}
 	return giveUp == nil
+}
+
+// whyNotWait is nil unless a busy answer asks for a wait that would outlast the run.
+func (s *Server) whyNotWait(busy *record.Event) error {
+	delay, named := retryAfter(busy)
+	if deadline, limited := s.ctx.Deadline(); !named || !limited || delay <= time.Until(deadline) {
+		return nil
+	}
+	return fmt.Errorf("the server asked for a wait of %s, which is longer than --target-timeout leaves: %s got %s; %s",
+		delay.Round(time.Second), busy.Name(), busy.OutcomeInWords(), adviceOn(busy))
+}
+
+func adviceOn(busy *record.Event) string {
+	if busy.Status == http.StatusServiceUnavailable {
+		return "run the check once the server is up"
+	}
+	return "lower --rps, or raise the server's limit for this client"
 }
 
 // Throttled reports whether the server has answered 429 in this run.
@@ -140,7 +155,13 @@ func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Rep
 		once:   q.Once, opening: opening, mayStop: true,
 	})
 	switch {
-	case !doubtful, opening && (q.Label == record.Initialize || q.Label == record.Discover):
+	case !doubtful:
+	// The checks of the handshake say what follows from an opening that failed.
+	case opening && isOpening(answer.Event):
+		if answer.IsInterrupted() && answer.Status != 0 {
+			record.UnconfirmedFact.Set(&answer.Facts, true)
+		}
+
 	case answer.IsInterrupted(), q.Once && answer.IsCutShort():
 		leaveUnchecked(answer.Event, q.Once)
 	case isTurnedAway(answer.Event) && !opening && c.isUsual(q):
@@ -152,7 +173,7 @@ func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Rep
 // doubts reports whether an answer may be the path's.
 func (c *Client) doubts(q message.Request, answer Reply) bool {
 	switch {
-	case c.kind == mcp.Stdio, q.Label == record.AliveCheck:
+	case c.kind == mcp.Stdio, q.Label == record.AliveCheck, answer.isOwnCrash():
 		return false
 	case isBroken(answer.Event), answer.Status == http.StatusOK && answer.MediaType() == "text/html" && !answer.Reply().Exists():
 		return true
@@ -166,6 +187,10 @@ func (c *Client) doubts(q message.Request, answer Reply) bool {
 // isUsual reports whether a request has the headers of any other, so that nothing in them calls for a refusal.
 func (c *Client) isUsual(q message.Request) bool {
 	return q.As == "" && !q.Bare && !c.tokenInURL && q.Verb == "" && q.Host == "" && len(q.Headers) == 0 && !c.ended.Load()
+}
+
+func (p Reply) isOwnCrash() bool {
+	return p.Status == http.StatusInternalServerError && observe.ShowsTrace(p.Body())
 }
 
 // isBroken reports whether an answer is an interruption, half a reply, an error page or any other page.
@@ -194,7 +219,7 @@ func leaveUnchecked(e *record.Event, once bool) {
 func ConfirmTogether(overlap func() []Reply) {
 	inDoubt := func() []Reply {
 		return slices.DeleteFunc(overlap(), func(a Reply) bool {
-			return a.Failed(record.Halted) || isBusy(a.Event) || !isBroken(a.Event) && !isTurnedAway(a.Event)
+			return a.Failed(record.Halted) || a.isOwnCrash() || isBusy(a.Event) || !isBroken(a.Event) && !isTurnedAway(a.Event)
 		})
 	}
 	first := inDoubt()

@@ -46,7 +46,11 @@ func (c *Client) SendContext(ctx context.Context, q message.Request) Reply {
 
 // SendOnce is SendContext that takes the first answer, whatever it is.
 func (c *Client) SendOnce(ctx context.Context, q message.Request) Reply {
-	return c.sendOnce(ctx, q, nil)
+	answer := c.sendOnce(ctx, q, nil)
+	if why := c.Server.whyNotWait(answer.Event); why != nil && isBusy(answer.Event) {
+		c.Server.halt(why)
+	}
+	return answer
 }
 
 func (c *Client) sendOnce(ctx context.Context, q message.Request, onSent func()) Reply {

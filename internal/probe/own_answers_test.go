@@ -1,0 +1,97 @@
+package probe_test
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	ct "github.com/passmcp/passmcp-action/internal/check/checktest"
+	fake "github.com/passmcp/passmcp-action/internal/fakeserver"
+	"github.com/passmcp/passmcp-action/internal/input/settings"
+	"github.com/passmcp/passmcp-action/internal/judge"
+	"github.com/passmcp/passmcp-action/runner/result"
+)
+
+// These servers give answers of their own that look like the path's.
+
+// capping refuses an initialize with 503 while so many sessions are open. With keeps, no DELETE ends one.
+func capping(most int32, keeps bool) fake.Option {
+	var open atomic.Int32
+	return fake.With(fake.On("initialize", func(_ *fake.Call, next func() fake.Reply) fake.Reply {
+		if open.Load() >= most {
+			return fake.Reply{Status: http.StatusServiceUnavailable}
+		}
+		open.Add(1)
+		return next()
+	}), fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodDelete && keeps {
+			next = answering(http.StatusMethodNotAllowed, "")
+		} else if r.Method == http.MethodDelete {
+			open.Add(-1)
+		}
+		next.ServeHTTP(w, r)
+	}))
+}
+
+func TestAServersOwnAnswerIsNotTakenForThePaths(t *testing.T) {
+	var crashed atomic.Bool
+	for name, c := range map[string]struct {
+		server fake.Option
+		id     string
+		want   result.Status
+	}{
+		"a second client gets 503": {capping(1, false), "resilience.second_client", result.Fail},
+		"the sessions run out":     {fake.With(capping(3, true), fake.RequiringToken(pathToken)), "resilience.second_client", result.Pass},
+		"an unknown tool gets 403": {
+			fake.With(fake.Returning(fake.ToolError("the shelf is away")), breakingAt("passmcp_no_such_tool", false, answering(403, "not on your list")), fake.RequiringToken(pathToken)),
+			"resilience.still_serving", result.Pass,
+		},
+		"the first call leaves a stack trace": {fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if r.Header.Get("Mcp-Name") == "find_book" && !crashed.Swap(true) {
+				next = answering(500, "Traceback (most recent call last):\n  File \"shelf.py\", line 3\nKeyError: 1")
+			}
+			next.ServeHTTP(w, r)
+		}), "execution.tools", result.Fail},
+		"server/discover always gets 502": {breakingAt("server/discover", false, breakdowns["bad gateway"]), "handshake.protocol_era", result.Skip},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			setup := ct.HTTP
+			if strings.Contains(name, "trace") || strings.Contains(name, "discover") {
+				setup = ct.DualHTTP
+			}
+			report := ct.Start(t, setup, c.server, ct.WithToken(pathToken)).Report()
+			if f := ct.Worst(report, c.id); !report.Complete || f.Status != c.want || f.NotApplicable {
+				t.Errorf("got %s (%s); blocked by %q", f.Status, f.Detail, report.Blocked)
+			}
+		})
+	}
+}
+
+func TestASlowServerIsNotTakenForOneThatServesOneConnection(t *testing.T) {
+	report := ct.Start(t, ct.HTTP, fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		time.Sleep(750 * time.Millisecond)
+		next.ServeHTTP(w, r)
+	}), func(r *ct.Rig) { r.Target.Settings.Phases = []settings.Phase{settings.Net} }).Report()
+	ct.NoDefects(t, report)
+}
+
+func TestAKeyInAQuotedAnswerIsMasked(t *testing.T) {
+	probed := ct.Start(t, ct.HTTP, breakingAt("no-such-method", true, answering(500, "GET https://up.example/v1?api_key=UPSTREAMKEY123 failed"))).Probe()
+	if expectBlocked(t, judge.Of(probed), "up.example"); strings.Contains(string(probed.NDJSON), "UPSTREAMKEY123") {
+		t.Error("the key is in the record")
+	}
+}
+
+func TestAWaitPastTheTimeLimitInTheBurstEndsTheRunAtOnce(t *testing.T) {
+	var calls atomic.Int32
+	report := ct.Start(t, ct.StatelessHTTP, fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Header.Get("Mcp-Name") == "find_book" && calls.Add(1) > 15 {
+			next = answering(429, "", "Retry-After", "3600")
+		}
+		next.ServeHTTP(w, r)
+	})).Report()
+	expectBlocked(t, report, "a wait of 1h0m0s")
+}
