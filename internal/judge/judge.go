@@ -4,6 +4,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/passmcp/passmcp-action/internal/check"
 	_ "github.com/passmcp/passmcp-action/internal/check/all" // the catalogue
@@ -49,6 +50,7 @@ func Of(r *record.Record) *result.Report {
 		report.Phases = append(report.Phases, phase)
 	}
 	discount(evidence, findings)
+	sayStopOnce(findings, report.Blocked)
 	markWithheld(findings, r)
 	report.Counts = rubric.Count(findings)
 	if report.Counts.Skip == len(findings) {
@@ -61,6 +63,15 @@ func Of(r *record.Record) *result.Report {
 		file(&report.Phases[i], findings)
 	}
 	return report
+}
+
+// sayStopOnce keeps each check that a stop cut short from repeating the report's first sentence.
+func sayStopOnce(findings []result.Finding, blocked string) {
+	for i, f := range findings {
+		if f.Status == result.Skip && blocked != "" && f.ID != "run.check_broke" && strings.Contains(f.Detail, blocked) {
+			findings[i].Detail = "the run stopped first"
+		}
+	}
 }
 
 // file gives a phase its findings, and the status of the worst.

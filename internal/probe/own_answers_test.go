@@ -54,6 +54,9 @@ func TestAServersOwnAnswerIsNotTakenForThePaths(t *testing.T) {
 			}
 			next.ServeHTTP(w, r)
 		}), "execution.tools", result.Fail},
+		"a call needs another scope": {
+			breakingAt(`"find_book"`, false, answering(403, "", "WWW-Authenticate", `Bearer error="insufficient_scope", scope="admin"`)), "execution.tools", result.Skip,
+		},
 		"server/discover always gets 502": {breakingAt("server/discover", false, breakdowns["bad gateway"]), "handshake.protocol_era", result.Skip},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -93,5 +96,17 @@ func TestAWaitPastTheTimeLimitInTheBurstEndsTheRunAtOnce(t *testing.T) {
 		}
 		next.ServeHTTP(w, r)
 	})).Report()
-	expectBlocked(t, report, "a wait of 1h0m0s")
+	expectBlocked(t, report, "a wait of 3600 s")
+}
+
+func TestCallsThatAreDeniedFromTheBurstOnBlameNoOverlap(t *testing.T) {
+	var calls atomic.Int32
+	report := ct.Start(t, ct.StatelessHTTP, fake.OnHTTP(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Header.Get("Mcp-Name") == "find_book" && calls.Add(1) > 15 {
+			next = answering(403, "Blocked by policy")
+		}
+		next.ServeHTTP(w, r)
+	})).Report()
+	expectBlocked(t, report, "turned away from")
+	ct.NoDefects(t, report)
 }

@@ -174,7 +174,7 @@ func TestAColdServerIsWaitedFor(t *testing.T) {
 
 func TestAWaitPastTheTimeLimitEndsTheRunAtOnce(t *testing.T) {
 	report := (&path{first: 12, last: 12, answer: answering(429, "Quota used up", "Retry-After", "3600")}).before(t, ct.HTTP, nil, false)
-	expectBlocked(t, report, "a wait of 1h0m0s")
+	expectBlocked(t, report, "a wait of 3600 s")
 	ct.NoDefects(t, report)
 }
 
@@ -220,6 +220,7 @@ func TestALastingOutageFromAnyRequestOnIsAtMostOneFinding(t *testing.T) {
 	outages := map[string]http.HandlerFunc{
 		"502": answering(502, "Bad Gateway"), "404": answering(404, "default backend"), "402": answering(402, "Deployment disabled"),
 		"302": answering(302, "", "Location", "/sign-in"), "reset": resetting,
+		"400": answering(400, "Request rejected"), "406": answering(406, "Not Acceptable"),
 	}
 	for _, setup := range generations {
 		calm := &path{}

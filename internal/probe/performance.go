@@ -38,7 +38,11 @@ func performance(c connection, calls []probes.Call) error {
 			c.ledger.Drop(rateLimited, q)
 			continue
 		}
-		session.ConfirmTogether(func() []session.Reply { return burst(c.Client, q) })
+		// The call alone shows whether it is the overlap that is refused, or the run.
+		if session.ConfirmTogether(func() []session.Reply { return burst(c.Client, q) }) {
+			q.Label = record.Recovery
+			c.Send(q)
+		}
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ const (
 	AliveCheck Label = "pulse"
 	// Responsive shows whether the server serves others while a slow request runs.
 	Responsive Label = "responsive"
-	// Recovery asks whether a rate limit that the burst ran into has been lifted.
+	// Recovery asks whether a limit or a refusal that the burst ran into has been lifted.
 	Recovery Label = "recovery"
 	// BeforeCancel shows that the session worked before a cancellation.
 	BeforeCancel Label = "before-cancel"

@@ -11,6 +11,7 @@ import (
 	"github.com/passmcp/passmcp-action/internal/mcp"
 	"github.com/passmcp/passmcp-action/internal/probe/probes"
 	"github.com/passmcp/passmcp-action/internal/record"
+	"github.com/passmcp/passmcp-action/internal/text/excerpt"
 	"github.com/passmcp/passmcp-action/internal/text/suggest"
 )
 
@@ -90,6 +91,12 @@ func judgeCall(r *check.Report, call view.Use) {
 	case wasMixedIntoOutput(r, call):
 		r.Skip(call, "not exercised: in place of its reply came a line that is not JSON, which stdio.stdout_clean reports")
 	case judgeUnanswered(r, call, "a valid call"):
+	case call.End.IsDenial():
+		advice := "give a token that may make it"
+		if scope := call.End.Challenges().Param("scope"); scope != "" {
+			advice = "give a token with the scope " + excerpt.Of(scope, 100)
+		}
+		r.Skip(call, "not exercised: the call got %s; %s", call.End.OutcomeInWords(), advice)
 	case wording.OutputRejected:
 		r.Skip(call, "not exercised: the server threw its own result away, which execution.content reports")
 	case brokeOnGiven(call):

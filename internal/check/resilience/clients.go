@@ -23,8 +23,8 @@ var _ = check.Declare(check.Check{
 		case e.Failed(record.Halted):
 			r.Skip(second, "the run had stopped")
 			// A gateway that fails would not wait for the first session to end.
-		case e.IsInterrupted() && e.Status >= 300 && !opensAfterEnd(r, e):
-			r.LeftUnchecked("%s got %s, which may be a gateway's answer", e.RPC.Method, e.OutcomeInWords())
+		case e.Status == 429, e.IsInterrupted() && e.Status >= 300 && !opensAfterEnd(r, e):
+			r.LeftUnchecked("%s got %s, which may be a gateway's or a rate limit's answer", e.RPC.Method, e.OutcomeInWords())
 		case second.Value.AfterEnd:
 			r.Major(second, "after the first session was deleted, %s got %s; expected a new session", e.RPC.Method, e.Outcome())
 		default:

@@ -4,6 +4,7 @@ package cause
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -15,7 +16,7 @@ var (
 	})
 	lacking = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(required|requires|missing|unset|not (been )?(set|provided|configured|specified)|must (be (set|provided|specified)|set|provide)|` +
-			`please (set|provide|export)|set the|KeyError|needs?|no [\w ]{0,30}(provided|found|given))\b`)
+			`please (set|provide|export)|set the|unbound variable|needs?|no [\w ]{0,30}(provided|found|given))\b`)
 	})
 	setting = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(env(ironment)?[ -]var(iable)?s?|api[ -]?key|(access|auth|api) token|credentials)\b`)
@@ -37,6 +38,15 @@ var (
 	})
 )
 
+// libraries find the variable in what os.environ, pydantic-settings and Zod print over several lines.
+var libraries = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(?s)environ\b.*KeyError: '(\w+)'`),
+		regexp.MustCompile(`validation errors? for \w*(?:Settings|Config)\n(\w+)\n\s+Field required`),
+		regexp.MustCompile(`(?s)path"?: \[\s*["']([A-Z][A-Z0-9]*_[A-Z0-9_]+)["']\s*\],\s*"?message"?: ["'][^\n]*(?:Required|received undefined)`),
+	}
+})
+
 // Decisive returns the part of a log that may say why it ended: no warning or note, and nothing from before a
 // programming error.
 func Decisive(log string) string {
@@ -48,7 +58,13 @@ func Decisive(log string) string {
 
 // MissingSetting reports whether a text says that a variable or a key is lacking, and names the variable if it can.
 func MissingSetting(text string) (name string, found bool) {
-	for _, sentence := range line().FindAllString(Decisive(text), 200) {
+	text = Decisive(text)
+	for _, library := range libraries() {
+		if match := library.FindStringSubmatch(text); match != nil {
+			return strings.ToUpper(match[1]), true
+		}
+	}
+	for _, sentence := range line().FindAllString(text, 200) {
 		if !lacking().MatchString(sentence) {
 			continue
 		}

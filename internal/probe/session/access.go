@@ -37,7 +37,7 @@ type access struct {
 
 type refusal struct {
 	*record.Event
-	// stopped is false for a 404 that the server has explained.
+	// stopped is false for an error that may well be the server's own.
 	own, stopped bool
 	status       int
 	ended        time.Time
@@ -50,7 +50,14 @@ func isOpening(e *record.Event) bool {
 }
 
 // isStopped reports whether a request may never have reached the server.
-func isStopped(e *record.Event) bool { return isTurnedAway(e) || e.IsInterrupted() }
+func isStopped(e *record.Event) bool {
+	return isTurnedAway(e) || isBareRefusal(e) || e.IsInterrupted() || e.IsPage()
+}
+
+// isBareRefusal reports whether a POST got a 4xx with no JSON-RPC body. Firewalls answer with 400 and 406 too.
+func isBareRefusal(e *record.Event) bool {
+	return e.Method == http.MethodPost && e.Status/100 == 4 && !isBusy(e) && !e.IsInterrupted() && !e.Reply().Exists()
+}
 
 // isOwn reports whether a request carries the identity that the run's sessions have.
 func (c *Client) isOwn(q message.Request) bool {
@@ -68,7 +75,7 @@ func (a *access) note(e *record.Event, own bool) {
 		a.lastOpening[e.Label], a.refusesOpenings[e.Label] = e, false
 	}
 	switch {
-	case isStopped(e), e.Status == http.StatusNotFound && !e.HasCode(mcp.MethodNotFound):
+	case isStopped(e), isBroken(e), e.Status >= 400 && !isBusy(e) && !e.Reply().Exists(), e.Status == http.StatusNotFound && !e.HasCode(mcp.MethodNotFound):
 		a.unproven = append(a.unproven, refusal{e, own, isStopped(e), e.Status, time.Now()})
 	// Many servers let anybody open a session, and answer anybody's ping.
 	case !own, slices.Contains([]string{"initialize", "server/discover", "ping"}, e.RPC.Method):
@@ -108,7 +115,7 @@ func (c *Client) checkAccess(refused *record.Event) {
 	// A request with no subject, such as a call to an unknown tool, need not be the one that was served.
 	if itself && refused.Subject != "" && refused.IsPlain() && refused.IsDenial() {
 		s.shutOut(refused)
-	} else if control := c.Send(c.Peer().Guarded(record.AliveCheck)); isTurnedAway(control.Event) {
+	} else if control := c.Send(c.Peer().Guarded(record.AliveCheck)); isTurnedAway(control.Event) || isBareRefusal(control.Event) {
 		s.shutOut(control.Event)
 	}
 }
@@ -128,6 +135,8 @@ func (s *Server) shutOut(last *record.Event) {
 	switch {
 	case last.IsInterrupted():
 		what, advice = "the server could not be reached from", "read its log and its gateway's"
+	case last.Status == http.StatusForbidden && !s.Target.Credentials.IsZero():
+		advice = "give a token that outlasts the run, or let this client through the firewall"
 	case last.Status != http.StatusUnauthorized:
 	case s.Target.Credentials.IsZero():
 		what, advice = "the server asked for a login from", "pass --token-env NAME, or set token_env for the target"

@@ -94,9 +94,13 @@ func retryAfter(e *record.Event) (time.Duration, bool) {
 func (s *Server) waitOut(busy *record.Event, try int, mayStop bool) bool {
 	kind, most := record.Throttled, maxThrottledTries
 	if busy.Status == http.StatusServiceUnavailable {
-		kind, most = record.Transient, maxStartingTries
+		if kind = record.Transient; mayStop {
+			most = maxStartingTries
+		}
 	}
 	giveUp := s.whyNotWait(busy)
+	// The transport would hold back every request to the target for that long.
+	mayStop = mayStop || giveUp != nil && busy.Connection != 0
 	switch delay, named := retryAfter(busy); {
 	case giveUp != nil:
 
@@ -123,8 +127,8 @@ func (s *Server) whyNotWait(busy *record.Event) error {
 	if deadline, limited := s.ctx.Deadline(); !named || !limited || delay <= time.Until(deadline) {
 		return nil
 	}
-	return fmt.Errorf("the server asked for a wait of %s, which is longer than --target-timeout leaves: %s got %s; %s",
-		delay.Round(time.Second), busy.Name(), busy.OutcomeInWords(), adviceOn(busy))
+	return fmt.Errorf("the server asked for a wait of %.0f s, which is longer than --target-timeout leaves: %s got %s; %s",
+		delay.Seconds(), busy.Name(), busy.OutcomeInWords(), adviceOn(busy))
 }
 
 func adviceOn(busy *record.Event) string {
@@ -152,7 +156,9 @@ func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Rep
 			return c.sendOnce(ctx, q, onSent)
 		},
 		doubts: func(answer Reply) bool { return c.doubts(q, answer) },
-		once:   q.Once, opening: opening, mayStop: true,
+		once:   q.Once, opening: opening,
+		// A server that is busy with our first session may say so to a second.
+		mayStop: !opening || c.Server.monitor.Load() == nil,
 	})
 	switch {
 	case !doubtful:
@@ -164,7 +170,7 @@ func (c *Client) send(ctx context.Context, q message.Request, onSent func()) Rep
 
 	case answer.IsInterrupted(), q.Once && answer.IsCutShort():
 		leaveUnchecked(answer.Event, q.Once)
-	case isTurnedAway(answer.Event) && !opening && c.isUsual(q):
+	case (isTurnedAway(answer.Event) || isBareRefusal(answer.Event)) && !opening && c.isUsual(q):
 		c.checkAccess(answer.Event)
 	}
 	return answer
@@ -176,6 +182,8 @@ func (c *Client) doubts(q message.Request, answer Reply) bool {
 	case c.kind == mcp.Stdio, q.Label == record.AliveCheck, answer.isOwnCrash():
 		return false
 	case isBroken(answer.Event), answer.Status == http.StatusOK && answer.MediaType() == "text/html" && !answer.Reply().Exists():
+		return true
+	case isBareRefusal(answer.Event) && q.Frame == nil && c.isUsual(q) && c.isOwn(q) && c.IsOpen() && !c.closed.Load():
 		return true
 	// A stranger is meant to get 401, and nothing hangs on the DELETE that only tidies up.
 	case !isTurnedAway(answer.Event), answer.Status == http.StatusUnauthorized && !c.isOwn(q), c.closed.Load():
@@ -216,15 +224,16 @@ func leaveUnchecked(e *record.Event, once bool) {
 
 // ConfirmTogether is for requests whose fault may lie in their overlap, so that a repeat of one alone shows nothing.
 // overlap sends them with SendOnce. If an answer is in doubt, it is called again.
-func ConfirmTogether(overlap func() []Reply) {
+// It reports whether they were turned away both times.
+func ConfirmTogether(overlap func() []Reply) (turnedAway bool) {
 	inDoubt := func() []Reply {
 		return slices.DeleteFunc(overlap(), func(a Reply) bool {
-			return a.Failed(record.Halted) || a.isOwnCrash() || isBusy(a.Event) || !isBroken(a.Event) && !isTurnedAway(a.Event)
+			return a.Failed(record.Halted) || a.isOwnCrash() || isBusy(a.Event) || !isBroken(a.Event) && !isStopped(a.Event)
 		})
 	}
 	first := inDoubt()
 	if len(first) == 0 {
-		return
+		return false
 	}
 	again := inDoubt()
 	for _, answer := range slices.Concat(first, again) {
@@ -236,4 +245,5 @@ func ConfirmTogether(overlap func() []Reply) {
 			leaveUnchecked(answer.Event, false)
 		}
 	}
+	return slices.ContainsFunc(again, func(a Reply) bool { return isTurnedAway(a.Event) || isBareRefusal(a.Event) })
 }

@@ -232,6 +232,8 @@ func (m *monitor) declareLost(last Reply, suspects []*record.Event) {
 	// A valid request that only tests what an earlier one did is not itself the cause.
 	if cancelled := m.cancelledBefore(suspects[0]); cancelled != nil {
 		cause, reason = cancelled.Seq, "the server stopped answering after the cancellation of "+cancelled.Name()
+	} else if last.Status == http.StatusNotFound {
+		reason = "the server dropped the session at " + strings.Join(names, " or ")
 	} else if last.Status >= http.StatusInternalServerError && !last.IsInterrupted() {
 		reason = "the server broke at " + strings.Join(names, " or ")
 	}
